@@ -1,0 +1,1 @@
+"""The work behind the tools. Only workers import it."""
