@@ -22,7 +22,7 @@ setup(ext_modules=extensions, py_modules=[], script_args=["-q", "build_ext", "--
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 
 
-class CompileHook(BuildHookInterface[Any, Any]):
+class CompileHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         source = Path(self.root, "sandbox")
         self.scratch = Path(tempfile.mkdtemp())
