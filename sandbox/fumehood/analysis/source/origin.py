@@ -22,7 +22,8 @@ _PACKAGE_FOLDERS = frozenset(
 _VENDOR_FOLDERS = frozenset(
     {"vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "3rd_party"}
 )
-_TOP_VENDOR_FOLDERS = frozenset({"deps", "extern", "external", "venv"})
+# These count only at the top, and only for their subfolders: `deps/deps.go` is the project's own.
+_TOP_VENDOR_FOLDERS = frozenset({"deps", "extern", "venv"})
 _OWN_SOURCE_FOLDERS = frozenset(
     {"java", "kotlin", "scala", "groovy", "com", "org"}
     | {"components", "controllers", "models", "pages", "routes", "views"}
@@ -66,9 +67,8 @@ _MARKER = re.compile(
           (?:auto-?\ ?|automatically\ |machine[ -])?generated\b
         | (?:code\ |file\ )?(?:auto-?\ ?|automatically\ )generated\ (?:by|from|with|using|file|code)\b
         | generated\ (?:automatically|by\ (?:the\ protocol\ buffer|django|cython|gnu\ autoconf))
-        | a\ bison\ parser,\ made\ by
       )
-    | \bgenerated\b .{0,200} \s? .{0,80} \bdo\ not\ (?:edit|modify)
+    | \bgenerated\b (?s:.{0,200}) \bdo\ not\ (?:edit|modify)
     | \bdo\ not\ (?:edit|modify) .{0,200} \bgenerated\b
     """
 )
@@ -97,7 +97,7 @@ def is_vendored(path: str) -> bool:
 @lru_cache(maxsize=1024)
 def _is_vendor_folder(folder: str) -> bool:
     parts = folder.split("/")
-    if parts[0] in _TOP_VENDOR_FOLDERS or not _PACKAGE_FOLDERS.isdisjoint(parts):
+    if not _PACKAGE_FOLDERS.isdisjoint(parts) or (len(parts) > 1 and parts[0] in _TOP_VENDOR_FOLDERS):
         return True
     for part in folder.lower().split("/"):
         if part in _OWN_SOURCE_FOLDERS:
@@ -118,7 +118,7 @@ def _is_dense(data: bytes, lines: int) -> bool:
 def _has_generated_header(data: bytes) -> bool:
     """Only comments above the first code count, so a generator that prints a marker is not caught."""
     head = data[:_HEADER_BYTES]
-    if b"enerated" not in head and b"ENERATED" not in head and b"Bison" not in head:
+    if b"enerated" not in head and b"ENERATED" not in head:
         return False
     comments = _HEADER_COMMENTS.match(head)
     return comments is not None and _MARKER.search(comments[0].lower()) is not None

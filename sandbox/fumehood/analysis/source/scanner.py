@@ -29,6 +29,13 @@ DEDENT: Final = 7  # its mode covers the lines below that are indented further
 MAX_DEPTH: Final = 10_000
 MAX_HEREDOCS_PER_LINE: Final = 16
 
+# The roles of a byte, as bits.
+_STOPS: Final = 1  # a line break, or a whole opener
+_STARTS_PAIR: Final = 2  # the first byte of a longer opener
+_ENDS_PAIR: Final = 4  # the second byte of one
+_STARTS_LEADING: Final = 8  # the first byte of an opener that must lead its line
+_MAY_STOP: Final = _STOPS | _STARTS_PAIR
+
 _TAB: Final = 9
 _NEWLINE: Final = 10
 _RETURN: Final = 13
@@ -45,22 +52,26 @@ class Mode:
         self.empty_line = empty_line
         self.one_line = one_line
         self.rules: list[Rule] = []
-        self.first_rule = b""  # for each byte: where its rules start, counting from 1
-        self.stops = b""  # for each byte: whether it can matter in the middle of a line
+        self.first_rule = b""  # for each byte: where in `rules` the openers that start with it are
+        self.roles = b""  # for each byte: the parts it can play in an opener
 
     def set_rules(self, rules: "list[Rule]") -> None:
         """Longer openers are tried first, then earlier ones. Modes form cycles, hence a second step."""
-        self.rules = sorted(rules, key=lambda rule: (rule.opener[0], -len(rule.opener)))
+        self.rules = sorted(rules, key=lambda rule: (rule.first_byte, -len(rule.opener)))
         first_rule = bytearray(256)
-        stops = bytearray(256)
-        stops[_NEWLINE] = 1
-        for number, rule in enumerate(self.rules, 1):
-            byte = rule.opener[0]
-            first_rule[byte] = first_rule[byte] or number
-            if not rule.leading:
-                stops[byte] = 1
+        roles = bytearray(256)
+        roles[_NEWLINE] = _STOPS
+        for number, rule in reversed(list(enumerate(self.rules))):
+            first_rule[rule.first_byte] = number
+            if rule.leading:
+                roles[rule.first_byte] |= _STARTS_LEADING
+            elif len(rule.opener) == 1:
+                roles[rule.first_byte] |= _STOPS
+            else:
+                roles[rule.first_byte] |= _STARTS_PAIR
+                roles[rule.opener[1]] |= _ENDS_PAIR
         self.first_rule = bytes(first_rule)
-        self.stops = bytes(stops)
+        self.roles = bytes(roles)
 
 
 @final
@@ -89,6 +100,8 @@ class Rule:
         self.after = after
         self.not_after = not_after
         self.not_continuing = not_continuing
+        self.first_byte: i64 = opener[0]
+        self.is_conditional = bool(pattern or leading or after or not_after or not_continuing)
 
 
 def count(data: bytes, mode: Mode) -> tuple[int, int, int]:
@@ -97,88 +110,56 @@ def count(data: bytes, mode: Mode) -> tuple[int, int, int]:
         data = data[len(_BOM) :]
     size: i64 = len(data)
     scan = _Scan(data)
-    last_line = scan.run(0, size, mode, BLANK)
+    scan.run(0, size, mode)
     if size and data[size - 1] != _NEWLINE:
-        scan.tally(last_line)
-    return scan.code, scan.comments, scan.blanks
+        scan.end_line(BLANK)
+    return scan.code, scan.comments, scan.lines - scan.code - scan.comments
 
 
 @final
 class _Scan:
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.lines: i64 = 0
         self.code: i64 = 0
         self.comments: i64 = 0
-        self.blanks: i64 = 0
+        self.seen: i64 = BLANK  # what the current line counts as so far
+        self.opener_end: i64 = 0  # of the latest rule that matched
         self.code_end: i64 = 0  # just past the latest code
         self.captured = b""  # group 1 of the latest pattern that matched
         self.heredocs: list[tuple[Rule, bytes]] = []  # opened, with bodies still to come
         self.trusts_heredocs = True
 
-    def tally(self, seen: i64) -> None:
-        if seen == CODE:
-            self.code += 1
-        elif seen == COMMENT:
-            self.comments += 1
-        else:
-            self.blanks += 1
-
-    def run(self, at: i64, end: i64, mode: Mode, seen: i64) -> i64:
-        """Tally the lines that end in `data[at:end]`. `seen` is what the unfinished line holds."""
+    def run(self, at: i64, end: i64, mode: Mode) -> None:
+        """Tally the lines that end in `data[at:end]`."""
         data = self.data
         enclosing: list[Mode] = []
         escaped_break: i64 = -1
-        while at < end:
-            if seen < mode.text:
-                at = _skip_spaces(data, at, end)
-            if at < end and (seen != BLANK or not mode.first_rule[data[at]]):
-                stop = _next_stop(data, at, end, mode.stops)
-                if stop > at:
-                    seen = self.note(seen, mode.text, stop)
-                at = stop
+        while True:
+            at = self.advance(at, end, mode)
             if at >= end:
-                break
-
-            byte: i64 = data[at]
-            if byte == _NEWLINE:
-                self.tally(seen)
+                return
+            if data[at] == _NEWLINE:
                 while mode.one_line and at != escaped_break:
                     mode = enclosing.pop()
-                seen = mode.empty_line
-                at += 1
-                if self.heredocs:
-                    rule, word = self.heredocs.pop(0)
-                    stop = self.heredoc_end(at, end, word, rule.closer)
-                    if stop > at:
-                        seen = self.run(at, stop, rule.mode, CODE)
-                        at = stop
+                self.end_line(mode.empty_line)
+                at = self.read_heredoc(at + 1, end) if self.heredocs else at + 1
                 continue
 
-            number: i64 = mode.first_rule[byte] - 1
-            stop = -1
-            while stop < 0 and number < len(mode.rules):
-                rule = mode.rules[number]
-                if rule.opener[0] != byte:
-                    break
-                if _starts_with(data, at, end, rule.opener) and (seen == BLANK or not rule.leading):
-                    stop = self.opener_end(at, end, rule)
-                number += 1
-            if stop < 0:
+            rule = self.match(at, end, mode)
+            if rule is None:
                 at += 1
-                seen = self.note(seen, mode.text, at)
+                self.note(mode.text, at)
                 continue
-
             action = rule.action
-            if action == YIELD:
-                mode = enclosing.pop()
-                continue
-            at = stop
-            seen = self.note(seen, mode.text if action <= ESCAPE else rule.mode.text, at)
-            if action == ENTER:
-                if len(enclosing) < MAX_DEPTH:
-                    enclosing.append(mode)
-                    mode = rule.mode
-            elif action == LEAVE:
+            if action != YIELD:
+                at = self.opener_end
+                self.note(mode.text if action in (SKIP, ESCAPE) else rule.mode.text, at)
+
+            if action == ENTER and len(enclosing) < MAX_DEPTH:
+                enclosing.append(mode)
+                mode = rule.mode
+            elif action in (LEAVE, YIELD):
                 mode = enclosing.pop()
             elif action == ESCAPE:
                 if at < end and data[at] == _RETURN:
@@ -187,49 +168,90 @@ class _Scan:
                     escaped_break = at
                 else:
                     at += 1
-            elif action == HEREDOC:
-                if self.trusts_heredocs and len(self.heredocs) < MAX_HEREDOCS_PER_LINE:
-                    self.heredocs.append((rule, self.captured))
-            elif action != SKIP:
+            elif action in (FENCE, DEDENT):
                 stop = self.fence_end(at, end, rule) if action == FENCE else _block_end(data, at, end)
-                seen = self.run(at, stop, rule.mode, seen)
+                self.run(at, stop, rule.mode)
                 at = stop
-        return seen
+            elif action == HEREDOC and self.trusts_heredocs and len(self.heredocs) < MAX_HEREDOCS_PER_LINE:
+                self.heredocs.append((rule, self.captured))
 
-    def note(self, seen: i64, text: i64, end: i64) -> i64:
-        """Return what a line counts as once it also holds `text`, which stops at `end`."""
+    def advance(self, at: i64, end: i64, mode: Mode) -> i64:
+        """Run through plain lines, up to a possible opener or a line break that needs `run`."""
+        data = self.data
+        roles = mode.roles
+        text = mode.text
+        breaks_matter = mode.one_line or len(self.heredocs) > 0
+        while at < end:
+            if self.seen < text:
+                at = _skip_spaces(data, at, end)
+                if self.seen == BLANK and at < end and roles[data[at]] & _STARTS_LEADING:
+                    break
+            stop = _next_stop(data, at, end, roles)
+            if stop > at:
+                self.note(text, stop)
+            if stop == end or breaks_matter or data[stop] != _NEWLINE:
+                return stop
+            self.end_line(mode.empty_line)
+            at = stop + 1
+        return at
+
+    def note(self, text: i64, end: i64) -> None:
+        """Record that the line holds `text`, which stops at `end`."""
         if text == CODE:
             self.code_end = end
-        return text if text > seen else seen
+        self.seen = text if text > self.seen else self.seen
 
-    def opener_end(self, at: i64, end: i64, rule: Rule) -> i64:
-        """Return where the opener found at `at` ends, or -1 if the rule's conditions do not hold."""
+    def end_line(self, next_line: i64) -> None:
+        self.lines += 1
+        # Arithmetic, because a branch on the kind of line is often mispredicted.
+        self.code += self.seen >> 1
+        self.comments += self.seen & 1
+        self.seen = next_line
+
+    def match(self, at: i64, end: i64, mode: Mode) -> Rule | None:
+        """Find the rule that applies at `at`, and set `opener_end`."""
+        data = self.data
+        byte: i64 = data[at]
+        number: i64 = mode.first_rule[byte]
+        while number < len(mode.rules):
+            rule = mode.rules[number]
+            if rule.first_byte != byte:
+                break
+            if _starts_with(data, at, end, rule.opener):
+                self.opener_end = at + len(rule.opener)
+                if not rule.is_conditional or self.conditions_hold(at, end, rule):
+                    return rule
+            number += 1
+        return None
+
+    def conditions_hold(self, at: i64, end: i64, rule: Rule) -> bool:
         data = self.data
         before = data[at - 1] if at else _NEWLINE
-        if len(rule.after) and before not in rule.after:
-            return -1
-        if len(rule.not_after) and before in rule.not_after:
-            return -1
+        if rule.leading and self.seen != BLANK:
+            return False
+        if (len(rule.after) and before not in rule.after) or before in rule.not_after:
+            return False
         if len(rule.not_continuing):
             while self.code_end and _is_space(data[self.code_end - 1]):
                 self.code_end -= 1
             if self.code_end and data[self.code_end - 1] in rule.not_continuing:
-                return -1
-        if rule.pattern is None:
-            return at + len(rule.opener)
-        match = rule.pattern.match(data, at, end)
-        if match is None:
-            return -1
-        self.captured = match[1] if match.lastindex else b""
-        return match.end()
+                return False
+        if rule.pattern is not None:
+            match = rule.pattern.match(data, at, end)
+            if match is None:
+                return False
+            self.captured = match[1] if match.lastindex else b""
+            self.opener_end = match.end()
+        return True
 
     def fence_end(self, at: i64, end: i64, rule: Rule) -> i64:
         closer = rule.closer.replace(b"$1", self.captured)
         found: i64 = self.data.find(closer, at, end)
         return end if found < 0 else found + len(closer)
 
-    def heredoc_end(self, start: i64, end: i64, word: bytes, followers: bytes) -> i64:
-        """Return the end of the closing word, which ends its line or stands before one of `followers`."""
+    def read_heredoc(self, start: i64, end: i64) -> i64:
+        """Tally the body of the next heredoc, and return the end of its closing word."""
+        rule, word = self.heredocs[0]
         data = self.data
         at = start
         while at < end:
@@ -237,7 +259,11 @@ class _Scan:
             if _starts_with(data, at, end, word):
                 at += len(word)
                 rest = _skip_spaces(data, at, end)
-                if rest == end or data[rest] == _NEWLINE or data[rest] in followers:
+                if rest == end or data[rest] == _NEWLINE or data[rest] in rule.closer:
+                    waiting, self.heredocs = self.heredocs[1:], []
+                    self.seen = CODE
+                    self.run(start, at, rule.mode)
+                    self.heredocs = waiting
                     return at
             at = _line_end(data, at, end) + 1
         # It was probably a shift. Searching the rest of the file again for each one would be quadratic.
@@ -282,8 +308,11 @@ def _skip_spaces(data: bytes, at: i64, end: i64) -> i64:
     return at
 
 
-def _next_stop(data: bytes, at: i64, end: i64, stops: bytes) -> i64:
-    while at < end and not stops[data[at]]:
+def _next_stop(data: bytes, at: i64, end: i64, roles: bytes) -> i64:
+    while at < end:
+        role: i64 = roles[data[at]]
+        if role & _MAY_STOP and (role & _STOPS or (at + 1 < end and roles[data[at + 1]] & _ENDS_PAIR)):
+            break
         at += 1
     return at
 
