@@ -1,1 +1,36 @@
-"""The plugin API."""
+"""The plugin API: everything that a tool, resource or prompt needs. Built-in tools use nothing more."""
+
+from fumehood.toolkit.content import Audio, Content, EmbeddedResource, Image, ResourceContents, ResourceLink, Text
+from fumehood.toolkit.declarations import Progress, prompt, resource, tool
+from fumehood.toolkit.errors import ToolError, Unreadable
+from fumehood.toolkit.grant import Grant, Limits
+from fumehood.toolkit.paging import Page
+from fumehood.toolkit.project import Project
+from fumehood.toolkit.reader import Reader
+from fumehood.toolkit.result import Model, Omittable, Result
+from fumehood.toolkit.walk import Walk
+
+__all__ = [
+    "Audio",
+    "Content",
+    "EmbeddedResource",
+    "Grant",
+    "Image",
+    "Limits",
+    "Model",
+    "Omittable",
+    "Page",
+    "Progress",
+    "Project",
+    "Reader",
+    "ResourceContents",
+    "ResourceLink",
+    "Result",
+    "Text",
+    "ToolError",
+    "Unreadable",
+    "Walk",
+    "prompt",
+    "resource",
+    "tool",
+]

@@ -89,8 +89,7 @@ def _load() -> None:
     for extension, clues in table["clues"].items():
         # A literal line break lets `re` skip ahead, which `^` does not.
         _CLUES[extension] = [
-            (re.compile(f"\n(?:{clue})".encode()), LANGUAGES[name] if name else None)
-            for name, clue in clues.items()
+            (re.compile(f"\n(?:{clue})".encode()), LANGUAGES[name] if name else None) for name, clue in clues.items()
         ]
 
 

@@ -44,12 +44,16 @@ _GENERATED_ENDINGS = (
     *(".lock", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", ".pb.swift", ".pb.dart", "_pb.js", "_pb.d.ts"),
     *("_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".g.dart", ".freezed.dart", ".g.cs", ".Designer.cs"),
     *(".designer.cs", ".generated.cs", ".generated.ts"),
+    ".svg",  # text, but drawn in a program
 )
 _MINIFIABLE = frozenset({"js", "mjs", "cjs", "css"})
 _MINIFIED_STEMS = (".min", "-min")
 _MINIFIED_LINE_BYTES = 250
 _MINIFIED_FILE_BYTES = 1000
 _PROSE = frozenset({"md", "markdown", "mdx", "rst", "txt", "adoc"})
+
+_FOOTER_BYTES = 300
+_SOURCE_MAP = re.compile(rb"\n/[/*]# sourceMappingURL=.*\s*\Z")
 
 _HEADER_BYTES = 1200
 _HEADER_COMMENTS = re.compile(
@@ -84,6 +88,8 @@ def origin_of(path: str, data: bytes, lines: int) -> Origin:
     stem, _, extension = name.rpartition(".")
     if extension in _MINIFIABLE and (stem.endswith(_MINIFIED_STEMS) or _is_dense(data, lines)):
         return "minified"
+    if extension in _MINIFIABLE and _SOURCE_MAP.search(data, max(0, len(data) - _FOOTER_BYTES)):
+        return "generated"
     if extension not in _PROSE and _has_generated_header(data):
         return "generated"
     return "written"

@@ -1,0 +1,1 @@
+"""Starting workers and talking to them: one backend per module, behind `Backend`."""

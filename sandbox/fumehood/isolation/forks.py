@@ -1,0 +1,123 @@
+"""The near side of a warm parent: start it, and get streams to fresh workers from it."""
+
+import json
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Self
+
+import anyio
+from anyio.abc import Process, SocketStream, UNIXSocketStream
+
+from fumehood.toolkit.errors import SandboxUnavailable
+from fumehood.worker import runtime
+from fumehood.worker.messages import Setup
+
+assert sys.platform == "linux"
+
+START_SECONDS = 30
+STOP_SECONDS = 1
+
+
+def _is_quiet(connection: socket.socket) -> bool:
+    """Neither a parent nor a waiting worker has anything to say, so anything to read means it has died."""
+    try:
+        connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+class Forks:
+    def __init__(self, process: Process, control: socket.socket, preloaded: Sequence[str]) -> None:
+        self.landlock_abi = 0
+        self._process = process
+        self._control = control
+        self._preloaded = list(preloaded)
+        self._spare: socket.socket | None = None
+
+    @classmethod
+    async def start(cls, setup: Setup, wrapper: Sequence[str] = ()) -> Self:
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            try:
+                process = await anyio.open_process(
+                    [*wrapper, *runtime.command("fumehood.worker.parent", setup)],
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    cwd="/",
+                    env=runtime.environment(),
+                    start_new_session=True,
+                )
+            except BaseException:
+                control.close()
+                raise
+        forks = cls(process, control, setup.preload)
+        try:
+            await forks._await_ready()
+        except BaseException:
+            await forks.aclose(patience=0)
+            raise
+        return forks
+
+    async def _await_ready(self) -> None:
+        complaint = b""
+        with anyio.move_on_after(START_SECONDS):
+            await anyio.wait_readable(self._control)
+            if ready := self._control.recv(1):
+                self.landlock_abi = ready[0]
+                self._spare = self._fork()
+                return
+            if self._process.stderr:
+                complaint = b"".join([chunk async for chunk in self._process.stderr])
+        last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SandboxUnavailable(last_line or "the workers' parent did not start")
+
+    @property
+    def is_alive(self) -> bool:
+        return _is_quiet(self._control)
+
+    @property
+    def has_exited(self) -> bool:
+        return self._process.returncode is not None
+
+    def _fork(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                socket.send_fds(self._control, [json.dumps(self._preloaded).encode()], [theirs.fileno()])
+            except OSError as error:
+                ours.close()
+                raise SandboxUnavailable(f"No worker could be started ({error.strerror}). Try again.") from None
+        return ours
+
+    async def worker(self, preload: Sequence[str]) -> SocketStream:
+        """A stream to a worker that was forked ahead. Closing the stream kills the worker."""
+        missing = [module for module in preload if module not in self._preloaded]
+        self._preloaded += missing
+        if missing or (self._spare and not _is_quiet(self._spare)):
+            self._drop_spare()
+        ready, self._spare = self._spare or self._fork(), None
+        stream = await UNIXSocketStream.from_socket(ready)
+        self._spare = self._spare or self._fork()
+        return stream
+
+    def _drop_spare(self) -> None:
+        if self._spare:
+            self._spare.close()
+            self._spare = None
+
+    def retire(self) -> None:
+        """The parent exits when the calls that it has in hand are over."""
+        self._drop_spare()
+        self._control.close()
+
+    async def aclose(self, patience: float = STOP_SECONDS) -> None:
+        self.retire()
+        with anyio.move_on_after(patience, shield=True):
+            await self._process.wait()
+        with anyio.CancelScope(shield=True):
+            if not self.has_exited:
+                self._process.kill()
+            await self._process.aclose()

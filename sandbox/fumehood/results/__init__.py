@@ -1,0 +1,1 @@
+"""What the tools return, and how each result lays itself out."""

@@ -1,0 +1,16 @@
+"""The one place where bytes become text."""
+
+import chardet
+
+# What source is really saved in. UTF-7, ISO-2022 and EBCDIC are left out on purpose: a file
+# could use them to show a reader one thing and a compiler another.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jp", "cp949", "cp1251", "cp1252"),
+)
+
+
+def decode(data: bytes) -> str:
+    """The text, without a byte order mark and with LF line ends."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return data.decode(found["encoding"] or "utf-8", "replace").replace("\r\n", "\n")

@@ -1,0 +1,52 @@
+"""Write a document as Markdown. It lives beside paging, which measures pages with it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import assert_never
+
+from fumehood.toolkit.document import Block, Cell, Heading, Notice, Paragraph, Quote, Table, Title, Verbatim, show
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_BLOCK_START = re.compile(r"\A(\d*)([#+=.)-])")
+_TICKS = re.compile("`+")
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max(least, max(map(len, _TICKS.findall(text)), default=0) + 1)
+
+
+def _inline(cell: Cell) -> str:
+    text = show(cell).replace("\n", " ")
+    if not isinstance(cell, Verbatim) or not text:
+        return _MARKUP.sub(r"\\\g<0>", text)
+    fence = _fence(text, 1)
+    pad = " " if text[0] in "` " or text[-1] in "` " else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def _row(cells: Sequence[Cell]) -> str:
+    # A table is cut at its bars before code spans are seen, so they need escaping there as well.
+    texts = (_inline(cell).replace("|", "\\|") if isinstance(cell, Verbatim) else _inline(cell) for cell in cells)
+    return f"| {' | '.join(texts)} |"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * block.level} {_inline(block.text)}"
+        case Paragraph():
+            text = _BLOCK_START.sub(r"\1\\\2", "".join(map(_inline, block.spans)).strip())
+            return {Title: "# ", Notice: "> "}.get(type(block), "") + text
+        case Table():
+            rule = "".join("--:|" if block.is_numeric(index) else "---|" for index in range(len(block.columns)))
+            rows = [*block.rows, block.total] if block.total else block.rows
+            return "\n".join([_row(block.columns), "|" + rule, *map(_row, rows)])
+        case Quote():
+            fence = _fence(block.text, 3)
+            return "\n".join([fence, *block.lines(), fence])
+        case _:
+            assert_never(block)
+
+
+def write_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_block, blocks))

@@ -1,0 +1,187 @@
+"""The parallel map: one function over many items, in order, where a bad item costs that item alone.
+
+A worker cannot fork. It asks its `Helpers` for processes, which are confined exactly as it is. The
+job is pickled for them once, and after that only index ranges go out, so neither side can block on
+a full pipe. Pickle is safe here: both ends hold the same Grant, and nothing more trusted reads it.
+"""
+
+from __future__ import annotations
+
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple, Protocol
+
+from fumehood.toolkit.errors import Unreadable
+
+RISKY_BATCH = 8
+SAFE_BATCH = 64
+BATCHES_IN_FLIGHT = 2
+
+
+class Failure(NamedTuple):
+    reason: str
+
+
+class Channel(Protocol):
+    """A connection to another process, as `multiprocessing` makes them."""
+
+    def send_bytes(self, buf: bytes, /) -> None: ...
+    def recv_bytes(self) -> bytes: ...
+    def close(self) -> None: ...
+
+
+class Helpers(Protocol):
+    """A source of processes that run `assist`."""
+
+    @property
+    def count(self) -> int:
+        """How many may live at once: at least one."""
+
+    @property
+    def start_seconds(self) -> float:
+        """Roughly what starting one costs."""
+
+    def start(self, slot: int) -> Channel: ...
+    def stop(self, slot: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Callable[[Any], Any]
+    items: Sequence[Any]
+
+    def run(self, batch: range) -> list[Any]:
+        outcomes = []
+        for item in self.items[batch.start : batch.stop]:
+            try:
+                outcomes.append(self.work(item))
+            except Unreadable as error:
+                outcomes.append(Failure(error.reason))
+            except MemoryError:
+                outcomes.append(Failure("needs more memory than the limit (memory_mb)"))
+            except Exception as error:  # the message could quote the file, so only the type is told
+                outcomes.append(Failure(f"could not be analysed ({type(error).__name__})"))
+        return outcomes
+
+
+def assist(channel: Channel) -> None:
+    """The life of a helper: take a job, then run batches of it until the worker hangs up."""
+    try:
+        job: Job = pickle.loads(channel.recv_bytes())
+        channel.send_bytes(b"")
+        while True:
+            channel.send_bytes(pickle.dumps(job.run(pickle.loads(channel.recv_bytes()))))
+    except (EOFError, OSError):
+        return
+
+
+@dataclass
+class _Helper:
+    channel: Channel
+    batches: deque[range] = field(default_factory=deque)
+    busy_since: float | None = None
+    """None until it has loaded the job: starting up is not held against an item."""
+
+
+class ParallelMap:
+    """Iterates over `(index, value or Failure)`. `done` tells how far it got before the deadline.
+
+    With `item_seconds` the work is risky: it may crash or stall, so only helpers do it. A batch that
+    ends its helper is tried again item by item, and the item that does so alone takes the blame.
+    Otherwise the worker does a share itself, and calls for help only if the job looks long enough.
+    """
+
+    def __init__(self, job: Job, helpers: Helpers, deadline: float, item_seconds: float | None) -> None:
+        self.done = 0
+        self._job = job
+        self._helpers = helpers
+        self._deadline = deadline
+        self._item_seconds = item_seconds
+        total = len(job.items)
+        size = max(1, min(RISKY_BATCH if item_seconds else SAFE_BATCH, total // (helpers.count * 16)))
+        self._queue = deque(range(start, min(start + size, total)) for start in range(0, total, size))
+        self._finished: dict[int, list[Any]] = {}
+        self._live: dict[int, _Helper] = {}
+        self._pickled = b""
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        total = len(self._job.items)
+        began = time.monotonic()
+        wanted = self._helpers.count if self._item_seconds else 0
+        try:
+            while self.done < total and (now := time.monotonic()) < self._deadline:
+                if self.done and (now - began) * (total / self.done - 1) > 3 * self._helpers.start_seconds:
+                    wanted = wanted or self._helpers.count - 1
+                self._hand_out(wanted)
+                own_share = bool(self._queue) and not self._item_seconds
+                if own_share:
+                    batch = self._queue.popleft()
+                    self._finished[batch.start] = self._job.run(batch)
+                if self._live:
+                    self._collect(0 if own_share else 0.05)
+                while outcomes := self._finished.pop(self.done, None):
+                    yield from enumerate(outcomes, self.done)
+                    self.done += len(outcomes)
+        finally:
+            for slot in list(self._live):
+                self._dismiss(slot)
+
+    def _hand_out(self, wanted: int) -> None:
+        for depth in range(1, BATCHES_IN_FLIGHT + 1):
+            for slot in range(wanted):
+                if self._queue and (slot not in self._live or len(self._live[slot].batches) < depth):
+                    self._assign(slot, self._queue.popleft())
+
+    def _assign(self, slot: int, batch: range) -> None:
+        messages = [pickle.dumps(batch)]
+        if slot not in self._live:
+            self._live[slot] = _Helper(self._helpers.start(slot))
+            self._pickled = self._pickled or pickle.dumps(self._job)
+            messages.insert(0, self._pickled)
+        helper = self._live[slot]
+        if not helper.batches and helper.busy_since is not None:
+            helper.busy_since = time.monotonic()
+        helper.batches.append(batch)
+        try:
+            for message in messages:
+                helper.channel.send_bytes(message)
+        except OSError:
+            return  # it has died, and `_collect` will find that out
+
+    def _collect(self, timeout: float) -> None:
+        channels: list[Any] = [helper.channel for helper in self._live.values()]
+        ready = wait(channels, timeout)
+        now = time.monotonic()
+        for slot, helper in list(self._live.items()):
+            if helper.channel in ready:
+                try:
+                    message = helper.channel.recv_bytes()
+                except (EOFError, OSError):
+                    self._blame(slot, "crashed the parser or used up its memory")
+                    continue
+                if helper.busy_since is not None:
+                    self._finished[helper.batches.popleft().start] = pickle.loads(message)
+                helper.busy_since = now
+            elif self._item_seconds and helper.batches and now - (helper.busy_since or now) > self._item_seconds:
+                self._blame(slot, f"took more than {self._item_seconds:g} s")
+
+    def _blame(self, slot: int, reason: str) -> None:
+        batches = self._dismiss(slot)
+        if not batches:
+            return
+        suspect = batches.popleft()
+        if len(suspect) == 1:
+            self._finished[suspect.start] = [Failure(reason)]
+        else:
+            batches.extendleft(range(index, index + 1) for index in reversed(suspect))
+        self._queue.extendleft(reversed(batches))
+
+    def _dismiss(self, slot: int) -> deque[range]:
+        helper = self._live.pop(slot)
+        helper.channel.close()
+        self._helpers.stop(slot)
+        return helper.batches

@@ -1,0 +1,100 @@
+"""The read-only view through which a tool sees its target."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from fumehood.toolkit.grant import MEGABYTE, Grant
+from fumehood.toolkit.reader import Reader, Store
+from fumehood.toolkit.visible import reveal_line
+from fumehood.toolkit.walk import Listing
+
+if TYPE_CHECKING:
+    from fumehood.toolkit.declarations import Progress
+    from fumehood.toolkit.parallel import Helpers
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+PROGRESS_INTERVAL = 0.2
+ITEM_SECONDS = 5.0
+
+
+class Project(Reader):
+    """The files under a call's `path` that the policy allows. If `path` is a file, that file alone."""
+
+    def __init__(
+        self,
+        grant: Grant,
+        folder: str,
+        store: Store,
+        listing: Listing,
+        *,
+        helpers: Helpers,
+        deadline: float,
+        progress: Progress,
+    ) -> None:
+        files = listing.files
+        super().__init__(store, files, int(grant.limits.file_mb * MEGABYTE))
+        self.limits = grant.limits
+        self.listing = listing
+        self.path = reveal_line(grant.shown)
+        """The target, as results name it."""
+        self.deadline = deadline
+        """The `time.monotonic()` at which to stop, so that a partial result can still be sent."""
+        self.partial = not listing.complete
+        """Set this when a limit cuts the work short."""
+        self.skipped = dict(listing.skipped)
+        self._lead = grant.prefix + folder
+        self._helpers = helpers
+        self._progress = progress
+
+    def files(self) -> list[str]:
+        """The paths that may be read, sorted."""
+        return sorted(self.listing.files)
+
+    def stat(self, path: str) -> tuple[int, float]:
+        """The size of a listed file or folder, and the time of its last change."""
+        return self._store.stat(path)
+
+    def cite(self, path: str) -> str:
+        """A path as results give it, which any tool takes as its `path`."""
+        return reveal_line(self._lead + path)
+
+    def skip(self, path: str, reason: str) -> None:
+        """Name a file in the result's `skipped`."""
+        self.skipped[path] = reason
+
+    def map(
+        self,
+        work: Callable[[Reader, Item], Value],
+        items: Sequence[Item],
+        *,
+        risky: bool = False,
+        on_failure: Callable[[Any, str], None] | None = None,
+    ) -> Iterator[tuple[Item, Value]]:
+        """Pair each item with `work(reader, item)`, in order and on several processors.
+
+        `work`, the items and the values must pickle. Pass `risky` if an item can crash or stall the
+        process. An item that fails goes to `on_failure`, by default `skip`. At the deadline the
+        iteration ends early and the project is marked partial.
+        """
+        from fumehood.toolkit.parallel import Failure, Job, ParallelMap
+
+        job = Job(partial(work, Reader(self._store, self._files, self._limit)), items)
+        item_seconds = min(ITEM_SECONDS, self.limits.seconds / 6) if risky else None
+        run = ParallelMap(job, self._helpers, self.deadline, item_seconds)
+        fail: Callable[[Any, str], None] = on_failure or self.skip
+        reported = time.monotonic()
+        for index, outcome in run:
+            if type(outcome) is Failure:
+                fail(items[index], outcome.reason)
+            else:
+                yield items[index], outcome
+            if index == run.done and time.monotonic() - reported > PROGRESS_INTERVAL:  # once a batch
+                self._progress(index, len(items))
+                reported = time.monotonic()
+        self.partial |= run.done < len(items)

@@ -1,0 +1,108 @@
+"""Reading the files that a call was granted."""
+
+import os
+import stat
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Protocol
+
+from fumehood.toolkit.errors import Unreadable
+from fumehood.toolkit.grant import MEGABYTE
+
+# Never follow a link, and never wait on a pipe that has taken a file's place since the listing.
+_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_FIRST_READ = 1 << 16
+
+
+def describe(error: OSError) -> str:
+    return (error.strerror or "unreadable").lower()
+
+
+class Store(Protocol):
+    """Where a project's bytes are. It is pickled for helper processes."""
+
+    def read(self, path: str, limit: int) -> bytes:
+        """The whole file. Raises `Unreadable` if it cannot be had or has more than `limit` bytes."""
+
+    def stat(self, path: str) -> tuple[int, float]:
+        """The size, and the time of the last change."""
+
+
+class Folder:
+    """A store on disk."""
+
+    def __init__(self, base: str) -> None:
+        self.base = os.path.join(base, "")
+
+    def read(self, path: str, limit: int) -> bytes:
+        try:
+            descriptor = os.open(self.base + path, _FLAGS)
+            try:
+                data = os.read(descriptor, _FIRST_READ)
+                if len(data) < _FIRST_READ and len(data) <= limit:  # most files: no need to ask the size
+                    return data
+                status = os.fstat(descriptor)
+                if not stat.S_ISREG(status.st_mode):
+                    raise Unreadable(path, "not a regular file")
+                if status.st_size > limit:
+                    raise Unreadable(path, f"larger than the limit of {limit / MEGABYTE:g} MB (file_mb)")
+                os.lseek(descriptor, 0, os.SEEK_SET)
+                return os.read(descriptor, status.st_size)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise Unreadable(path, describe(error)) from None
+
+    def stat(self, path: str) -> tuple[int, float]:
+        try:
+            status = os.lstat(self.base + path)
+        except OSError as error:
+            raise Unreadable(path, describe(error)) from None
+        return status.st_size, status.st_mtime
+
+
+class Reader:
+    """Reads the listed files and no others. Paths are relative to the target, with forward slashes.
+
+    Every method raises `Unreadable` for a file that it cannot give.
+    """
+
+    def __init__(self, store: Store, files: Iterable[str], limit: int) -> None:
+        self._store = store
+        self._files = files
+        self._limit = limit
+
+    @cached_property
+    def _granted(self) -> frozenset[str]:
+        return frozenset(self._files)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._granted
+
+    def read_bytes(self, path: str) -> bytes:
+        """The file as stored. Nothing is masked."""
+        if path not in self._granted:
+            raise Unreadable(path, "not among the files that this call may read")
+        return self._store.read(path, self._limit)
+
+    def read_source(self, path: str) -> bytes:
+        """For byte scanners: text in which an ASCII character is one byte. Nothing is masked."""
+        data = self.read_bytes(path)
+        return self.decode(path, data).encode() if b"\0" in data else data
+
+    def read_text(self, path: str, *, masked: bool = True) -> str:
+        """The text, with LF line ends. Ask for it unmasked only to parse it, never to show it."""
+        from fumehood.toolkit.masking import mask
+
+        text = self.decode(path, self.read_bytes(path))
+        return mask(text, path) if masked else text
+
+    @staticmethod
+    def decode(path: str, data: bytes) -> str:
+        from fumehood.toolkit.decoding import decode
+
+        text = decode(data)
+        # A stray NUL must not take a script out of sight. Binary formats have them in numbers.
+        if "\0" in text and (text.count("\0") + text.count("\ufffd")) * 50 > len(text):
+            raise Unreadable(path, "binary")
+        return text

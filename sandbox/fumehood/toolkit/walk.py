@@ -1,0 +1,206 @@
+"""List a folder under a Grant: names only, no link followed. Compiled by mypyc.
+
+The one thing read here is `.gitignore`, and only for a tool that asks, so that an ignored folder
+costs nothing and is never unlocked.
+"""
+
+import os
+import sys
+import time
+from typing import Final, NamedTuple
+
+from fumehood.toolkit.errors import ToolError, Unreadable
+from fumehood.toolkit.grant import Grant
+from fumehood.toolkit.patterns import Patterns
+from fumehood.toolkit.reader import Folder, describe
+from fumehood.toolkit.visible import is_unicode
+
+IGNORE_FILE_LIMIT: Final = 1 << 20
+DENIED_ENTRIES_LIMIT: Final = 10_000
+LINK: Final = "a link, not followed"
+
+
+class Walk(NamedTuple):
+    """How a tool wants its target listed."""
+
+    gitignore: bool = False
+    """Leave out what `.gitignore` files name."""
+    depth: int = sys.maxsize
+    contents: bool = True
+    """False for a tool that needs names alone: its worker can then open no file."""
+
+
+class Listing:
+    """What a walk found. Paths are relative to the target, in no particular order."""
+
+    def __init__(self) -> None:
+        self.files: list[str] = []
+        self.folders: list[str] = []
+        self.ignored: list[str] = []
+        self.skipped: list[tuple[str, str]] = []
+        self.complete = True
+        self.mixed: set[str] = set()
+        """Folders, as prefixes, that hold something at any depth which must stay locked or was not seen."""
+
+    def taint(self, folder: str) -> None:
+        while folder not in self.mixed:
+            self.mixed.add(folder)
+            folder = folder[: folder.rfind("/", 0, -1) + 1]
+
+    def withhold(self, path: str, reason: str) -> None:
+        self.skipped.append((path, reason))
+        self.taint(path[: path.rfind("/", 0, -1) + 1])
+
+    def cover(self) -> list[str]:
+        """The fewest files and whole folders that hold all of `files` and nothing withheld."""
+        if not self.mixed:
+            return [""]
+        paths = [path for path in self.folders if path + "/" not in self.mixed] + self.files
+        return [path for path in paths if path[: path.rfind("/") + 1] in self.mixed]
+
+
+class Screen:
+    """A Grant's patterns, applied to one entry at a time."""
+
+    def __init__(self, grant: Grant) -> None:
+        self.lines = grant.deny
+        self.deny = Patterns(grant.deny, True)
+        self.allow = [Patterns(lines, True) for lines in grant.allow]
+
+    def refusal(self, folder: str, name: str, is_folder: bool) -> str:
+        """Why the entry may not be read, or nothing. `folder` is relative to the root."""
+        rule = self.deny.deciding(folder, name, is_folder)
+        if rule is not None and not rule.lifts:
+            return f"denied by the policy ({self.lines[rule.index]})"
+        if not is_folder:
+            for allow in self.allow:
+                if not allow.selects(folder + name):
+                    return "not in the policy's allow list"
+        return ""
+
+
+class Walker:
+    """Lists `folder`, which is relative to the root and is empty or ends in a slash."""
+
+    def __init__(self, grant: Grant, folder: str, walk: Walk, deadline: float) -> None:
+        self.store = Folder(os.path.join(grant.root, folder))
+        self.start = folder
+        self.screen = Screen(grant)
+        self.max_files = grant.limits.max_files
+        self.walk = walk
+        self.deadline = deadline
+        self.listing = Listing()
+        self.denied: list[str] = []
+        self.pending: list[tuple[str, list[tuple[int, Patterns]]]] = [("", [])]
+
+    def run(self) -> Listing:
+        listing = self.listing
+        while self.pending:
+            folder, ignores = self.pending.pop()
+            if time.monotonic() > self.deadline:
+                listing.complete = False
+                listing.taint(folder)
+                continue
+            try:
+                self.visit(folder, ignores)
+            except OSError as error:
+                if not folder:
+                    raise
+                listing.skipped.append((folder, describe(error)))
+                listing.taint(folder)
+            if len(listing.files) + len(listing.folders) + len(listing.skipped) > self.max_files:
+                raise ToolError(
+                    f"The folder holds more than {self.max_files:,} entries, the policy's limit (max_files). "
+                    "Give a subfolder as the path."
+                )
+        self.withhold_hard_links()
+        return listing
+
+    def visit(self, folder: str, ignores: list[tuple[int, Patterns]]) -> None:
+        listing = self.listing
+        from_root = self.start + folder
+        entries = list(os.scandir(self.store.base + folder))
+        names: list[str] = [entry.name for entry in entries]
+        if self.walk.gitignore and ".gitignore" in names and not self.screen.refusal(from_root, ".gitignore", False):
+            ignores = [(len(folder), self.read_ignore_file(folder + ".gitignore")), *ignores]
+        scopes = [(folder[start:], patterns) for start, patterns in ignores]
+        for name, entry in zip(names, entries):  # noqa: B905 - mypyc has a fast loop for the plain form
+            path = folder + name
+            is_link: bool = entry.is_symlink()
+            is_file: bool = not is_link and entry.is_file()
+            is_folder: bool = not is_link and not is_file and entry.is_dir()
+            if sys.platform == "win32" and is_folder and entry.stat(follow_symlinks=False).st_reparse_tag:
+                is_link, is_folder = True, False  # a junction
+            refusal = self.screen.refusal(from_root, name, is_folder)
+            if refusal:
+                self.denied.append(path + "/" if is_folder else path)
+                listing.withhold(self.denied[-1], refusal)
+            elif scopes and _is_ignored(scopes, name, is_folder):
+                listing.ignored.append(path + "/" if is_folder else path)
+                if not is_file:
+                    listing.taint(folder)
+            elif not name.isascii() and not is_unicode(name):
+                listing.withhold(os.fsencode(path).decode("utf-8", "backslashreplace"), "its name is not UTF-8")
+            elif is_file:
+                listing.files.append(path)
+            elif is_folder:
+                listing.folders.append(path)
+                if path.count("/") + 1 < self.walk.depth:
+                    self.pending.append((path + "/", ignores))
+                else:
+                    listing.taint(path + "/")
+            elif is_link:  # the kernel judges a link by where it leads, so its folder can still be unlocked whole
+                listing.skipped.append((path, LINK))
+            else:
+                listing.withhold(path, "not a regular file")
+
+    def read_ignore_file(self, path: str) -> Patterns:
+        try:
+            linked = os.path.islink(self.store.base + path)
+            data = b"" if linked else self.store.read(path, IGNORE_FILE_LIMIT)
+        except Unreadable:  # then nothing is ignored, so nothing is missed
+            data = b""
+        return Patterns(data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n"))
+
+    def denied_identities(self) -> set[tuple[int, int]]:
+        """The device and inode of each denied file that has another name as well."""
+        identities = set()
+        paths = list(self.denied)
+        for path in paths:
+            try:
+                if not path.endswith("/"):
+                    status = os.lstat(self.store.base + path)
+                    if status.st_nlink > 1:
+                        identities.add((status.st_dev, status.st_ino))
+                elif len(paths) < DENIED_ENTRIES_LIMIT and not ("/" + path).endswith("/.git/"):
+                    for entry in list(os.scandir(self.store.base + path)):
+                        paths.append(path + entry.name + ("/" if entry.is_dir(follow_symlinks=False) else ""))
+            except OSError:
+                continue
+        return identities
+
+    def withhold_hard_links(self) -> None:
+        """A second name for a denied file is denied too: unlocking it would unlock both."""
+        identities = self.denied_identities()
+        if not identities:
+            return
+        listing = self.listing
+        twins = {path for path in listing.files + listing.ignored if self.identity(path) in identities}
+        for path in twins:
+            listing.withhold(path, "a hard link to a file that the policy denies")
+        listing.files = [path for path in listing.files if path not in twins]
+
+    def identity(self, path: str) -> tuple[int, int]:
+        try:
+            status = os.lstat(self.store.base + path)
+        except OSError:
+            return 0, 0
+        return status.st_dev, status.st_ino
+
+
+def _is_ignored(scopes: list[tuple[str, Patterns]], name: str, is_folder: bool) -> bool:
+    for folder, patterns in scopes:  # innermost first
+        rule = patterns.deciding(folder, name, is_folder)
+        if rule is not None:
+            return not rule.lifts
+    return False

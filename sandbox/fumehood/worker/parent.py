@@ -1,0 +1,215 @@
+"""The warm parent: it forks workers and their helpers, and kills them. It parses nothing.
+
+Standard input is a packet socket from the front end. Each packet names modules to preload and carries
+one end of a stream; the parent forks a worker onto that stream and never reads it. Invariants:
+
+- A child lives only while the far end of its stream is open. Closing it is how a call is cancelled,
+  and why nothing survives the front end, however that dies.
+- A worker's first packet on its link is its `Seal`, sent before it parses anything. Every later packet
+  is distrusted, and can only ask for a helper in one of the sealed slots, under the sealed rulesets.
+- There is one thread, and no request or file content ever enters this process.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing.connection import Connection
+
+assert sys.platform == "linux"
+
+from fumehood.toolkit.errors import FumehoodError, SandboxUnavailable
+from fumehood.toolkit.parallel import assist
+from fumehood.worker import landlock, libc
+from fumehood.worker.call import serve_call
+from fumehood.worker.catalog import load_catalog, preload
+from fumehood.worker.confinement import WORKER_SHARE, Confinement, KernelCage, Seal
+from fumehood.worker.messages import Frame, Setup
+
+PACKET_BYTES = 1 << 16
+FAILED = 70
+
+
+@dataclass
+class Child:
+    pid: int
+    stream: int
+    link: socket.socket | None = None
+    """Only a worker has one."""
+    seal: Seal | None = None
+    rulesets: list[int] = field(default_factory=list)
+    helpers: dict[int, "Child"] = field(default_factory=dict)
+    reaped: bool = False
+
+    def kill(self) -> None:
+        if not self.reaped:  # until then the pid cannot be anyone else's
+            os.kill(self.pid, signal.SIGKILL)
+
+
+class Parent:
+    def __init__(self, setup: Setup, control: socket.socket) -> None:
+        self._catalog = load_catalog(setup.plugins)
+        preload(setup.preload)
+        self._confinement = Confinement(setup)
+        self._control = control
+        self._children: dict[int, Child] = {}
+        self._poll = select.poll()
+        self._handlers: dict[int, Callable[[], None]] = {}
+        gc.freeze()  # a collection in a child would copy every page that it visits
+
+    def prove(self) -> int:
+        """Confine a child and see that it is confined. Returns the Landlock version in use."""
+
+        def trial() -> None:
+            self._confinement.enter()
+            attempts: list[Callable[[], object]] = [socket.socket]
+            if self._confinement.abi:
+                landlock.enforce(self._confinement.new_ruleset())
+                attempts.append(partial(os.listdir, "/"))
+            for attempt in attempts:
+                with contextlib.suppress(PermissionError):
+                    attempt()
+                    os._exit(FAILED)
+
+        if os.waitpid(self._fork(trial, []), 0)[1]:
+            raise SandboxUnavailable("the kernel did not apply seccomp and Landlock to a trial worker")
+        return self._confinement.abi
+
+    def serve(self) -> None:
+        deaths, wake = os.pipe2(os.O_NONBLOCK)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        self._watch(deaths, select.POLLIN, partial(self._reap, deaths))
+        self._watch(self._control.fileno(), select.POLLIN, self._start_worker)
+        while self._children or self._control.fileno() in self._handlers:
+            # Handlers close descriptors and open new ones under the same numbers.
+            for descriptor, handler in [(ready, self._handlers[ready]) for ready, _ in self._poll.poll()]:
+                if self._handlers.get(descriptor) is handler:
+                    handler()
+
+    def _watch(self, descriptor: int, events: int, handler: Callable[[], None]) -> None:
+        self._handlers[descriptor] = handler
+        self._poll.register(descriptor, events)
+
+    def _unwatch(self, descriptor: int) -> None:
+        if self._handlers.pop(descriptor, None):
+            self._poll.unregister(descriptor)
+
+    def _fork(self, life: Callable[[], None], keep: list[int]) -> int:
+        if pid := os.fork():
+            return pid
+        status = FAILED
+        try:
+            signal.set_wakeup_fd(-1)
+            low = 3
+            for kept in [*sorted(keep), resource.getrlimit(resource.RLIMIT_NOFILE)[0]]:
+                os.closerange(low, kept)
+                low = kept + 1
+            life()
+            status = 0
+        finally:
+            os._exit(status)
+
+    def _adopt(self, child: Child) -> Child:
+        def hung_up() -> None:
+            self._unwatch(child.stream)
+            child.kill()
+
+        self._children[child.pid] = child
+        self._watch(child.stream, select.POLLRDHUP, hung_up)
+        return child
+
+    def _start_worker(self) -> None:
+        packet, streams, _, _ = socket.recv_fds(self._control, PACKET_BYTES, 1)
+        if not packet:  # the front end has gone, or has moved on to a new parent: finish the calls in hand
+            self._unwatch(self._control.fileno())
+            return
+        with contextlib.suppress(Exception):  # the worker will meet the same error, and can report it
+            if preload(json.loads(packet)):
+                gc.freeze()
+                self._confinement.measure()
+        link, far_link = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with far_link:
+            pid = self._fork(partial(self._work, streams[0], far_link), [streams[0], far_link.fileno()])
+        worker = self._adopt(Child(pid, streams[0], link))
+        self._watch(link.fileno(), select.POLLIN, partial(self._hear, worker, link))
+
+    def _work(self, stream: int, link: socket.socket) -> None:
+        self._confinement.enter()
+        cage = KernelCage(self._confinement, link)
+        with (
+            socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, stream) as front_end,
+            front_end.makefile("rb") as lines,
+        ):
+            serve_call(lines.readline(), front_end.sendall, self._catalog, cage)
+            os._exit(0)
+
+    def _hear(self, worker: Child, link: socket.socket) -> None:
+        packet, descriptors, _, _ = socket.recv_fds(link, 64, 2)
+        if packet and worker.seal is None:
+            worker.seal, worker.rulesets = Seal.unpack(packet), descriptors
+        elif worker.seal and len(packet) == len(descriptors) == 1 and packet[0] < worker.seal.helpers:
+            self._start_helper(worker, worker.seal, packet[0], descriptors[0])
+        else:  # it has ended, or is not following the rules
+            self._unwatch(link.fileno())
+            worker.kill()
+            for descriptor in descriptors:
+                os.close(descriptor)
+
+    def _start_helper(self, worker: Child, seal: Seal, slot: int, stream: int) -> None:
+        def help_out() -> None:
+            self._confinement.enter_as_helper(seal, worker.rulesets)
+            for ruleset in worker.rulesets:
+                os.close(ruleset)
+            assist(Connection(stream))
+
+        if slot in worker.helpers:
+            worker.helpers[slot].kill()
+        try:
+            self._confinement.limit_memory(seal.memory * WORKER_SHARE, worker.pid)
+            worker.helpers[slot] = self._adopt(Child(self._fork(help_out, [stream, *worker.rulesets]), stream))
+        except OSError:  # out of processes: this call fails, and the others go on
+            os.close(stream)
+            worker.kill()
+
+    def _reap(self, deaths: int) -> None:
+        os.read(deaths, PACKET_BYTES)
+        while self._children and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            child = self._children.pop(ended[0])
+            child.reaped = True
+            self._unwatch(child.stream)
+            if child.link:
+                self._unwatch(child.link.fileno())
+                child.link.close()
+                with contextlib.suppress(OSError):
+                    os.set_blocking(child.stream, False)
+                    os.write(child.stream, b"\n" + Frame(exit=os.waitstatus_to_exitcode(ended[1])).encode())
+            for descriptor in (child.stream, *child.rulesets):
+                os.close(descriptor)
+            for helper in child.helpers.values():
+                helper.kill()
+
+
+def main(setup: str) -> None:
+    libc.drop_privileges()
+    libc.forbid_inspection()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(1, 0)  # standard output is the null device
+    try:
+        parent = Parent(Setup.model_validate_json(setup), control)
+        abi = parent.prove()
+    except FumehoodError as error:
+        sys.exit(str(error))
+    os.dup2(1, 2)  # workers must not be able to write into the operator's log
+    control.send(bytes([abi]))
+    parent.serve()
+    os._exit(0)

@@ -1,0 +1,75 @@
+"""List, then lock: from a Grant to the listing of what the worker may now read."""
+
+import contextlib
+import os
+import stat
+from typing import NamedTuple
+
+from fumehood.toolkit.declarations import Target
+from fumehood.toolkit.errors import Denied, NotFound, ToolError, Unreadable, did_you_mean
+from fumehood.toolkit.grant import Grant
+from fumehood.toolkit.parallel import Helpers
+from fumehood.toolkit.reader import Folder, Store, describe
+from fumehood.toolkit.walk import LINK, Listing, Walk, Walker
+from fumehood.worker.cage import Cage
+
+
+class Opened(NamedTuple):
+    folder: str
+    """What the listing's paths are relative to, below the root."""
+    store: Store
+    listing: Listing
+    helpers: Helpers
+
+
+def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: float) -> Opened:
+    try:
+        status = _status(grant, deadline)
+        if stat.S_ISDIR(status.st_mode):
+            if wanted == "file":
+                raise ToolError(f"{grant.shown} is a folder. Give a file's path; listFiles shows what is in it.")
+            folder = grant.target and grant.target + "/"
+            cage.narrow(grant.root, folder)
+            listing = Walker(grant, folder, walk, deadline).run()
+            unlocked = listing.cover()
+        elif stat.S_ISREG(status.st_mode):
+            if status.st_nlink > 1 and _is_denied_twin(grant, status, deadline):
+                raise Denied(f"{grant.shown} is a hard link to a file that the policy denies.")
+            folder = grant.target[: grant.target.rfind("/") + 1]
+            listing = Listing()
+            listing.files = unlocked = [grant.target.removeprefix(folder)]
+        else:
+            raise Unreadable(grant.shown, "not a regular file")
+        helpers = cage.lock(grant.root, folder, unlocked if walk.contents else [])
+    except OSError as error:
+        raise Unreadable(grant.shown, describe(error)) from None
+    return Opened(folder, Folder(os.path.join(grant.root, folder)), listing, helpers)
+
+
+def _status(grant: Grant, deadline: float) -> os.stat_result:
+    """The front end resolved every link that it could. One that is still here is a loop, or is new."""
+    folder = ""
+    status = os.stat(grant.root)
+    for name in filter(None, grant.target.split("/")):
+        try:
+            status = os.lstat(os.path.join(grant.root, folder + name))
+        except (FileNotFoundError, NotADirectoryError):
+            raise NotFound(f"{grant.shown} does not exist.{_near(grant, folder, name, deadline)}") from None
+        if stat.S_ISLNK(status.st_mode):
+            raise Unreadable(grant.shown, LINK)
+        folder += name + "/"
+    return status
+
+
+def _near(grant: Grant, folder: str, name: str, deadline: float) -> str:
+    with contextlib.suppress(OSError, ToolError):
+        listing = Walker(grant, folder, Walk(depth=1), deadline).run()
+        if hint := did_you_mean(name, listing.files + listing.folders, grant.prefix + folder):
+            return hint
+    return " listFiles shows what is there."
+
+
+def _is_denied_twin(grant: Grant, status: os.stat_result, deadline: float) -> bool:
+    """The other name can be anywhere in the root, so this rare case looks at all of its names."""
+    walker = Walker(grant, "", Walk(), deadline)
+    return not walker.run().complete or (status.st_dev, status.st_ino) in walker.denied_identities()

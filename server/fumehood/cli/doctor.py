@@ -1,0 +1,44 @@
+import importlib.util
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import anyio
+import click
+
+from fumehood.toolkit.document import Aside, Block, Heading, Notice, Paragraph, Table, Title
+
+if TYPE_CHECKING:
+    from fumehood.isolation.diagnosis import Diagnosis
+
+
+@click.command()
+def doctor() -> None:
+    """Test each sandbox on this machine, and say what holds and what to fix.
+
+    The exit status is 0 if there is one that keeps every promise.
+    """
+    from fumehood.isolation.diagnosis import diagnose_all
+    from fumehood.writers.terminal import write_terminal
+
+    diagnoses = anyio.run(diagnose_all)
+    write_terminal(_report(diagnoses))
+    raise SystemExit(0 if any(diagnosis.is_sound for diagnosis in diagnoses) else 1)
+
+
+def _report(diagnoses: "list[Diagnosis]") -> Iterator[Block]:
+    sound = [diagnosis.backend for diagnosis in diagnoses if diagnosis.is_sound]
+    yield Title(
+        f"Ready: the {sound[0]} sandbox keeps every promise." if sound else "No sandbox keeps every promise here."
+    )
+    for diagnosis in diagnoses:
+        yield Heading(diagnosis.backend)
+        if diagnosis.findings:
+            yield Paragraph(diagnosis.detail)
+            yield Table(("A worker cannot", "Result"), [(each.promise, each.verdict) for each in diagnosis.findings])
+        else:
+            yield Notice(f"Not available: {diagnosis.detail}")
+    if not sound:
+        yield Paragraph("For files that you trust, --no-sandbox keeps the path policy and the limits.")
+    scanner = importlib.util.find_spec("fumehood.analysis.source.scanner")
+    if scanner and str(scanner.origin).endswith(".py"):
+        yield Aside("The hot loops are not compiled. Install a C compiler and reinstall to count large trees faster.")

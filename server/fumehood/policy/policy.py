@@ -1,0 +1,177 @@
+"""The policy in force: the bundled default, the operator's file over it, and the command line's roots."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from fumehood.policy.file import PolicyError, bundled, locate, read_policy_file
+from fumehood.policy.roots import Roots, checked_root, describe_roots, find_place, with_options
+from fumehood.toolkit.errors import Denied, did_you_mean
+from fumehood.toolkit.grant import Grant, Limits
+from fumehood.toolkit.patterns import Patterns, escape, fold
+
+NO_ROOT = (
+    "No folder has been given to examine. Start fumehood with --root DIR, or add [roots] to its policy; "
+    "`fumehood config CLIENT --root DIR` prints the entry for your client."
+)
+
+
+class Layer(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+
+
+class DenyRule(NamedTuple):
+    pattern: str
+    source: str
+
+
+class _Scope(NamedTuple):
+    """What holds for one tool in one root."""
+
+    grant: Grant
+    rules: list[DenyRule]
+    deny: Patterns
+    root_denied_by: DenyRule | None
+
+
+@dataclass(frozen=True)
+class Policy:
+    layers: Sequence[Layer]
+    """The default first."""
+    roots: Roots
+    plugins: tuple[str, ...] = ()
+    own_files: tuple[Path, ...] = ()
+    """Files of the server's, denied even inside a root."""
+    _scopes: dict[tuple[str, str], _Scope] = field(default_factory=dict, init=False, compare=False)
+
+    @classmethod
+    def load(cls, name: str | None = None, root_options: Sequence[str] = ()) -> Self:
+        default = bundled()["default"]
+        layers = [Layer("the default policy", read_policy_file(default))]
+        if name is None or (path := locate(name)) == default:
+            return cls(layers, with_options({}, root_options))
+        settings = read_policy_file(path)
+        roots = {name: checked_root(name, folder, path.parent) for name, folder in settings.get("roots", {}).items()}
+        plugins = tuple(
+            os.path.realpath(path.parent / os.path.expanduser(plugin)) if plugin.endswith(".py") else plugin
+            for plugin in settings.get("plugins", ())
+        )
+        return cls([*layers, Layer(path.name, settings)], with_options(roots, root_options), plugins, (path.resolve(),))
+
+    def check_names(self, tools: Collection[str], backends: Collection[str]) -> None:
+        """Refuse a policy that names what does not exist: a rule for a misspelt tool would protect nothing."""
+        for layer in self.layers:
+            for tool, table in layer.settings.get("tools", {}).items():
+                if tool not in tools:
+                    raise PolicyError(f"{layer.name}: unknown tool {tool}.{did_you_mean(tool, tools)}")
+                for root in table.get("roots", ()):
+                    if root not in self.roots:
+                        hint = did_you_mean(root, self.roots)
+                        raise PolicyError(f"{layer.name}: tools.{tool}.roots names an unknown root {root}.{hint}")
+        if (backend := self.table("sandbox")["backend"]) not in backends:
+            raise PolicyError(f"sandbox.backend is {backend!r}, but must be one of {', '.join(backends)}.")
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        """One table, merged by key over the layers."""
+        return {key: value for layer in self.layers for key, value in _table(layer, keys).items()}
+
+    def enables(self, tool: str) -> bool:
+        return bool(self.table("tools", tool).get("enabled", True))
+
+    def allows_resource(self, uri: str) -> bool:
+        return any(fnmatchcase(uri, pattern) for pattern in self.table("resources")["allow"])
+
+    def limits(self, tool: str) -> Limits:
+        own = self.table("tools", tool)
+        return Limits(**{name: own.get(name, value) for name, value in self.table("limits").items()})
+
+    def roots_for(self, tool: str) -> Roots:
+        return {name: self.roots[name] for name in self.table("tools", tool).get("roots", self.roots)}
+
+    def describe_roots(self, tool: str) -> str:
+        return describe_roots(self.roots_for(tool), named=len(self.roots) > 1) or "none"
+
+    def grant(self, tool: str, path: str) -> Grant:
+        """Raises `Denied` with the rule that decides."""
+        return self._decide(tool, path)[0]
+
+    def explain(self, tool: str, path: str) -> str:
+        """Why a call is allowed. Raises `Denied` like `grant`."""
+        grant, scope = self._decide(tool, path)
+        lifting = scope.deny.along(grant.target, os.path.isdir(os.path.join(grant.root, grant.target)))
+        rule = scope.rules[lifting[-1].index] if lifting else None
+        reason = f"the rule {rule.pattern} ({rule.source}) lifts its denial" if rule else "no deny rule matches it"
+        return f"{tool} may read {grant.shown}: it is in the root {grant.root}, and {reason}."
+
+    def _decide(self, tool: str, path: str) -> tuple[Grant, _Scope]:
+        if not self.enables(tool):
+            raise Denied(f"The policy disables {tool} (enabled = false in [tools.{tool}]).")
+        if not self.roots:
+            raise Denied(NO_ROOT)
+        place = find_place(path, self.roots_for(tool), self.roots)
+        if place is None:
+            raise Denied(f"{path} is outside the roots that {tool} may read. Allowed: {self.describe_roots(tool)}.")
+        scope = self._scope(tool, place.root)
+        grant = scope.grant.model_copy(update={"target": place.target})
+        whole = os.path.join(grant.root, grant.target)
+        is_folder = os.path.isdir(whole)
+        denying = scope.deny.excluding(place.target, is_folder)
+        if rule := scope.root_denied_by or (denying and scope.rules[denying.index]):
+            raise Denied(
+                f"{grant.shown} is denied by the rule {rule.pattern} ({rule.source}). "
+                f"{tool} may read what the policy does not deny in {self.describe_roots(tool)}."
+            )
+        for allow in () if is_folder else grant.allow:
+            if not Patterns(allow, folded=True).selects(place.target):
+                raise Denied(f"{grant.shown} is denied: the policy's allow list for {tool} is {', '.join(allow)}.")
+        return grant, scope
+
+    def _scope(self, tool: str, name: str) -> _Scope:
+        if (tool, name) not in self._scopes:
+            root = self.roots[name]
+            default = list(_deny_rules(self.layers[0], tool))
+            operator = [rule for layer in self.layers[1:] for rule in _deny_rules(layer, tool)]
+            own = [
+                DenyRule(escape(path.relative_to(root).as_posix()), "the server's own files")
+                for path in self.own_files
+                if path.is_relative_to(root)
+            ]
+            rules = [*(seen for rule in default for seen in _as_seen_from(root, rule)), *operator, *own]
+            tables = self.table("files"), self.table("tools", tool)
+            grant = Grant(
+                limits=self.limits(tool),
+                root=str(root),
+                prefix=f"{name}:" if len(self.roots) > 1 else "",
+                deny=tuple(rule.pattern for rule in rules),
+                allow=tuple(tuple(table["allow"]) for table in tables if "allow" in table),
+            )
+            above = default + [rule for rule in operator if rule.pattern.startswith("!")]
+            denying = Patterns([rule.pattern for rule in above], folded=True).excluding(root.as_posix(), True)
+            denied_by = above[denying.index] if denying else None
+            self._scopes[tool, name] = _Scope(grant, rules, Patterns(grant.deny, folded=True), denied_by)
+        return self._scopes[tool, name]
+
+
+def _table(layer: Layer, keys: Sequence[str]) -> dict[str, Any]:
+    table = layer.settings
+    for key in keys:
+        table = table.get(key, {})
+    return table
+
+
+def _deny_rules(layer: Layer, tool: str) -> Iterator[DenyRule]:
+    for keys in (["files"], ["tools", tool]):
+        for pattern in _table(layer, keys).get("deny", ()):
+            yield DenyRule(pattern, f"[{'.'.join(keys)}] in {layer.name}")
+
+
+def _as_seen_from(root: Path, rule: DenyRule) -> Iterator[DenyRule]:
+    """`**/.docker/config.json` must hold when the root is `.docker` itself."""
+    yield rule
+    start = f"**/{fold(root.name)}/"
+    if fold(rule.pattern).startswith(start) and len(rule.pattern) > len(start):
+        yield DenyRule("/" + rule.pattern[len(start) :], rule.source)

@@ -1,0 +1,108 @@
+"""The folders that may be examined, and which of them a caller's path means."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fumehood.policy.file import PolicyError
+from fumehood.toolkit.errors import Denied, ToolError
+from fumehood.toolkit.visible import is_unicode, restore
+
+MAX_PATH_CHARACTERS = 4096
+_NAME = re.compile(r"[\w.-]+")
+_ADDRESS = re.compile(r"[a-z][a-z+]+://|git@[\w.-]+:")
+
+Roots = Mapping[str, Path]
+
+
+class Place(NamedTuple):
+    root: str
+    """The root's name."""
+    target: str
+    """Below the root, without links. Empty for the root itself."""
+
+
+def checked_root(name: str, folder: str, base: Path) -> Path:
+    if not _NAME.fullmatch(name):
+        raise PolicyError(f"The root name {name!r} must be letters, digits, '_', '.' or '-'.")
+    path = Path(os.path.realpath(base / os.path.expanduser(folder)))
+    if not folder or not os.path.isdir(path):
+        raise PolicyError(f"The root {name} is not a folder: {path if folder else 'it is empty'}")
+    return path
+
+
+def with_options(roots: Roots, options: Sequence[str]) -> Roots:
+    """Add each `[NAME=]DIR`. A root without a name is named after its folder."""
+    combined = dict(roots)
+    for option in options:
+        name, equals, folder = option.partition("=")
+        if not equals or not _NAME.fullmatch(name) or os.path.isdir(option):
+            stem = "-".join(_NAME.findall(Path(os.path.realpath(os.path.expanduser(option))).name)) or "root"
+            numbered = (f"{stem}-{number}" for number in range(2, len(combined) + 3))
+            name, folder = next(name for name in (stem, *numbered) if name not in combined), option
+        combined[name] = checked_root(name, folder, Path())
+    return combined
+
+
+def working_directory() -> list[str]:
+    """The root to use when none is given. Clients often start servers in `/` or at home: never those."""
+    here = Path.cwd().resolve()
+    return [] if here == here.parent or Path(os.path.realpath(Path.home())).is_relative_to(here) else [str(here)]
+
+
+def describe_roots(roots: Roots, *, named: bool) -> str:
+    return ", ".join(f"{name}: ({path})" if named else str(path) for name, path in roots.items())
+
+
+def find_place(path: str, usable: Roots, known: Roots) -> Place | None:
+    """Where `path` leads, or None if that is outside the `usable` roots. Whether it exists plays no part in that."""
+    _check_form(path)
+    name, colon, rest = path.partition(":")
+    if colon and name in known and not os.path.isabs(path):
+        return _within(rest, {name: usable[name]}, usable[name]) if name in usable else None
+    if path == "~" or path.startswith(("~/", "~" + os.sep)):
+        path = os.path.expanduser(path)
+    if os.path.isabs(path):
+        return _within(path, usable, Path())
+    places = [place for name, root in usable.items() if (place := _within(path, {name: root}, root))]
+    present = [place for place in places if os.path.lexists(usable[place.root] / place.target)]
+    if len(present or places) > 1:
+        problem = "is ambiguous" if present else "does not exist in any root"
+        choices = " or ".join(f"{place.root}:{path}" for place in present or places)
+        raise ToolError(f"{path} {problem}. Name the root, as in {choices}.")
+    return next(iter(present or places), None)
+
+
+def is_address(path: str) -> bool:
+    return bool(_ADDRESS.match(path))
+
+
+def _check_form(path: str) -> None:
+    if is_address(path):
+        raise ToolError(
+            "The path is an address, and fumehood fetches nothing. Put the files in a root first: "
+            "a plain clone runs none of their code."
+        )
+    if len(path) > MAX_PATH_CHARACTERS or "\0" in restore(path):
+        raise ToolError(f"A path has at most {MAX_PATH_CHARACTERS} characters, and no NUL.")
+    if sys.platform == "win32" and path.startswith(("\\\\", "//")):  # to resolve it would contact that host
+        raise Denied("Network and device paths are refused. Give a path relative to a root.")
+
+
+def _within(path: str, roots: Roots, base: Path) -> Place | None:
+    real = os.path.realpath(os.path.join(base, path))
+    if restore(path) != path and not os.path.lexists(real):  # a name from a result, with characters spelled out
+        real = os.path.realpath(os.path.join(base, restore(path)))
+    for name, root in sorted(roots.items(), key=lambda entry: -len(entry[1].parts)):
+        inside = os.path.join(root, "")  # with the separator, a sibling that begins alike does not pass
+        if os.path.normcase(os.path.join(real, "")).startswith(os.path.normcase(inside)):
+            target = real[len(inside) :].replace(os.sep, "/")
+            if sys.platform == "win32" and ":" in target:
+                raise Denied("A name with a colon is an alternate data stream, and is refused.")
+            if not is_unicode(target):
+                raise ToolError("That file's name is not UTF-8. Rename it to read it.")
+            return Place(name, target)
+    return None

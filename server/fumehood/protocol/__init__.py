@@ -1,0 +1,1 @@
+"""JSON-RPC and the MCP lifecycle. No I/O happens here."""

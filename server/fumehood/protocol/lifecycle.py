@@ -1,0 +1,66 @@
+"""Which revision governs each request, and whether it may be served yet.
+
+    UNINITIALIZED --initialize--> INITIALIZING --notifications/initialized--> OPERATIONAL
+
+A stateless request names its own revision, and neither needs nor changes this state. So a client
+whose `server/discover` probe went unanswered for too long can still shake hands on the same pipe.
+"""
+
+from enum import Enum, auto
+
+from fumehood.protocol.codec import Notification, Request
+from fumehood.protocol.errors import InvalidParams, InvalidRequest, MethodNotFound, UnsupportedVersion
+from fumehood.protocol.revisions import META_PREFIX, NEWEST, NEWEST_WITH_HANDSHAKE, REVISIONS, Revision
+
+VERSION_KEY = META_PREFIX + "protocolVersion"
+CAPABILITIES_KEY = META_PREFIX + "clientCapabilities"
+HANDSHAKE_ERA_METHODS = ("initialize", "ping")
+
+
+class State(Enum):
+    UNINITIALIZED = auto()
+    INITIALIZING = auto()
+    OPERATIONAL = auto()
+
+
+class Lifecycle:
+    def __init__(self) -> None:
+        self.state = State.UNINITIALIZED
+        self.revision = NEWEST_WITH_HANDSHAKE
+        """The one agreed on, once there has been a handshake."""
+
+    def admit(self, request: Request) -> Revision:
+        """Call in the order of arrival. Raises `ProtocolError`."""
+        if VERSION_KEY in request.meta or request.method == "server/discover":
+            return _stateless_revision(request)
+        if request.method == "initialize":
+            self._initialize(request)
+        elif request.method != "ping" and self.state is not State.OPERATIONAL:
+            awaited = "initialize" if self.state is State.UNINITIALIZED else "notifications/initialized"
+            raise InvalidRequest(f"The server is not initialized: send {awaited} first.")
+        return self.revision
+
+    def observe(self, notification: Notification) -> None:
+        if notification.method == "notifications/initialized" and self.state is State.INITIALIZING:
+            self.state = State.OPERATIONAL
+
+    def _initialize(self, request: Request) -> None:
+        if self.state is not State.UNINITIALIZED:
+            raise InvalidRequest("The server is already initialized.")
+        if not isinstance(wanted := request.params.get("protocolVersion"), str):
+            raise InvalidParams("initialize needs a protocolVersion string.")
+        revision = REVISIONS.get(wanted, NEWEST)
+        self.revision = NEWEST_WITH_HANDSHAKE if revision.is_stateless else revision
+        self.state = State.INITIALIZING
+
+
+def _stateless_revision(request: Request) -> Revision:
+    wanted = request.meta.get(VERSION_KEY)
+    if not isinstance(wanted, str) or not isinstance(request.meta.get(CAPABILITIES_KEY), dict):
+        raise InvalidParams(f"params._meta needs {VERSION_KEY} and {CAPABILITIES_KEY}.")
+    revision = REVISIONS.get(wanted)
+    if revision is None or not revision.is_stateless:
+        raise UnsupportedVersion(wanted)
+    if request.method in HANDSHAKE_ERA_METHODS:
+        raise MethodNotFound(f"Revision {wanted} has no {request.method}.")
+    return revision

@@ -1,0 +1,95 @@
+"""Run any declaration: check the arguments, get a Grant, call a worker, and distrust what comes back."""
+
+import logging
+import time
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from fumehood.isolation.backend import OnProgress, ignore_progress
+from fumehood.isolation.conversation import BadReply
+from fumehood.isolation.sandbox import Sandbox
+from fumehood.policy.policy import Policy
+from fumehood.protocol.revisions import Json
+from fumehood.toolkit import Content, Grant, Result
+from fumehood.toolkit.declarations import Declaration, Tool
+from fumehood.toolkit.markdown import write_markdown
+from fumehood.toolkit.result import UNTRUSTED
+from fumehood.toolkit.visible import reveal_all
+from fumehood.worker.messages import Call
+
+log = logging.getLogger(__name__)
+
+
+class ToolReply(NamedTuple):
+    content: list[Json]
+    structured: Json | None = None
+    result: Result | None = None
+
+
+@cache
+def _content_blocks() -> TypeAdapter[list[Content]]:
+    return TypeAdapter(list[Content])
+
+
+def checked_content(name: str, untrusted: Any) -> list[Json]:
+    try:
+        return [block.model_dump() for block in _content_blocks().validate_python(untrusted)]
+    except ValidationError:
+        raise BadReply(name, "it is not a list of content blocks") from None
+
+
+def _text(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}]
+
+
+class Dispatcher:
+    def __init__(self, policy: Policy, sandbox: Sandbox) -> None:
+        self._policy = policy
+        self._sandbox = sandbox
+
+    async def run(
+        self,
+        declared: Declaration,
+        arguments: Mapping[str, Any],
+        grant: Grant | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> tuple[str, Any]:
+        """The isolation used, and the result with its invisible characters spelled out. Its shape is unchecked."""
+        grant = grant or Grant(limits=self._policy.limits(declared.name))
+        call = Call(kind=declared.kind, name=declared.name, arguments=arguments, grant=grant, preload=declared.preload)
+        began = time.monotonic()
+        try:
+            isolation, untrusted = await self._sandbox.run(call, on_progress)
+        finally:
+            log.info("%s took %.1f ms", declared.name, (time.monotonic() - began) * 1000)
+        return isolation, reveal_all(untrusted)
+
+    async def call_tool(
+        self, tool: Tool, arguments: Mapping[str, Any], on_progress: OnProgress = ignore_progress
+    ) -> ToolReply:
+        values = tool.signature.check(arguments)
+        if tool.reads_files:
+            grant = self._policy.grant(tool.name, values["path"])
+        else:
+            grant = Grant(limits=self._policy.limits(tool.name))
+        isolation, untrusted = await self.run(tool, arguments, grant, on_progress)
+        if tool.output is None:
+            return ToolReply(checked_content(tool.name, untrusted))
+        try:
+            output = tool.output.model_validate(untrusted)
+        except ValidationError:
+            raise BadReply(tool.name, "it does not fit the tool's output schema") from None
+        if not isinstance(output, Result):
+            structured = output.model_dump(mode="json")
+            value = structured["result"]
+            return ToolReply(_text(value if isinstance(value, str) else to_json(value).decode()), structured)
+        result = output.model_copy(update={"isolation": isolation, "notice": UNTRUSTED})
+        structured, markdown = result.structured(), write_markdown(result.document())
+        limit = tool.max_bytes(values, grant.limits)
+        if max(len(to_json(structured)), len(markdown.encode())) > limit:
+            raise BadReply(tool.name, f"it is over the limit of {limit:,} bytes")
+        return ToolReply(_text(markdown), structured, result)

@@ -1,0 +1,1 @@
+"""How messages reach the service."""
