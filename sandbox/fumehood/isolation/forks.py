@@ -1,10 +1,11 @@
 """The near side of a warm parent: start it, and get streams to fresh workers from it."""
 
+import contextlib
 import json
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Self
 
 import anyio
@@ -18,6 +19,8 @@ assert sys.platform == "linux"
 
 START_SECONDS = 30
 STOP_SECONDS = 1
+SPARES = 2
+"""With one, calls that come back to back would find it still getting ready."""
 
 
 def _is_quiet(connection: socket.socket) -> bool:
@@ -35,7 +38,7 @@ class Forks:
         self._process = process
         self._control = control
         self._preloaded = list(preloaded)
-        self._spare: socket.socket | None = None
+        self._spares: list[socket.socket] = []
 
     @classmethod
     async def start(cls, setup: Setup, wrapper: Sequence[str] = ()) -> Self:
@@ -67,7 +70,7 @@ class Forks:
             await anyio.wait_readable(self._control)
             if ready := self._control.recv(1):
                 self.landlock_abi = ready[0]
-                self._spare = self._fork()
+                self._spares.append(self._fork())
                 return
             if self._process.stderr:
                 complaint = b"".join([chunk async for chunk in self._process.stderr])
@@ -92,25 +95,26 @@ class Forks:
                 raise SandboxUnavailable(f"No worker could be started ({error.strerror}). Try again.") from None
         return ours
 
-    async def worker(self, preload: Sequence[str]) -> SocketStream:
-        """A stream to a worker that was forked ahead. Closing the stream kills the worker."""
+    @contextlib.asynccontextmanager
+    async def worker(self, preload: Sequence[str]) -> AsyncIterator[SocketStream]:
+        """A stream to a worker that was forked ahead. Leaving the context kills the worker."""
         missing = [module for module in preload if module not in self._preloaded]
         self._preloaded += missing
-        if missing or (self._spare and not _is_quiet(self._spare)):
-            self._drop_spare()
-        ready, self._spare = self._spare or self._fork(), None
-        stream = await UNIXSocketStream.from_socket(ready)
-        self._spare = self._spare or self._fork()
-        return stream
-
-    def _drop_spare(self) -> None:
-        if self._spare:
-            self._spare.close()
-            self._spare = None
+        while self._spares and (missing or not _is_quiet(self._spares[0])):
+            self._spares.pop(0).close()
+        stream = await UNIXSocketStream.from_socket(self._spares.pop(0) if self._spares else self._fork())
+        try:
+            yield stream
+        finally:
+            await stream.aclose()
+            with contextlib.suppress(SandboxUnavailable):  # only now, so that forking does not slow the call
+                while len(self._spares) < SPARES:
+                    self._spares.append(self._fork())
 
     def retire(self) -> None:
         """The parent exits when the calls that it has in hand are over."""
-        self._drop_spare()
+        while self._spares:
+            self._spares.pop().close()
         self._control.close()
 
     async def aclose(self, patience: float = STOP_SECONDS) -> None:

@@ -77,7 +77,7 @@ class ProcessBackend(Backend):
 
     async def run(self, call: Call, on_progress: OnProgress) -> Any:
         forks = await self._parent_for(call.grant.root)
-        async with await forks.worker(call.preload) as stream:
+        async with forks.worker(call.preload) as stream:
             return await converse(stream, stream, call, on_progress)
 
     async def aclose(self) -> None:

@@ -8,9 +8,18 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "euc_jp", "cp949", "cp1251", "cp1252"),
 )
+_SAMPLE_BYTES = 2048
 
 
 def decode(data: bytes) -> str:
     """The text, without a byte order mark and with LF line ends."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return data.decode(found["encoding"] or "utf-8", "replace").replace("\r\n", "\n")
+
+
+def is_binary(data: bytes) -> bool:
+    """A stray NUL must not take a script out of sight, so it takes a fair share of nonsense."""
+    if b"\0" not in data:
+        return False
+    sample = decode(data[:_SAMPLE_BYTES])
+    return (sample.count("\0") + sample.count("\ufffd")) * 50 > len(sample)

@@ -33,7 +33,7 @@ def _row(cells: Sequence[Cell]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading():
-            return f"{'#' * block.level} {_inline(block.text)}"
+            return f"{'#' * block.level} {_inline(block.text).replace('#', '&num;')}"
         case Paragraph():
             text = _BLOCK_START.sub(r"\1\\\2", "".join(map(_inline, block.spans)).strip())
             return {Title: "# ", Notice: "> "}.get(type(block), "") + text

@@ -19,7 +19,7 @@ from fumehood.toolkit.errors import Unreadable
 
 RISKY_BATCH = 8
 SAFE_BATCH = 64
-BATCHES_IN_FLIGHT = 2
+LEAST_IN_FLIGHT, MOST_IN_FLIGHT = 2, 16
 
 
 class Failure(NamedTuple):
@@ -43,7 +43,7 @@ class Helpers(Protocol):
 
     @property
     def start_seconds(self) -> float:
-        """Roughly what starting one costs."""
+        """Roughly what starting one costs: nothing, if they are ready and waiting."""
 
     def start(self, slot: int) -> Channel: ...
     def stop(self, slot: int) -> None: ...
@@ -53,10 +53,13 @@ class Helpers(Protocol):
 class Job:
     work: Callable[[Any], Any]
     items: Sequence[Any]
+    deadline: float
 
     def run(self, batch: range) -> list[Any]:
-        outcomes = []
+        outcomes: list[Any] = []
         for item in self.items[batch.start : batch.stop]:
+            if time.monotonic() > self.deadline:
+                break
             try:
                 outcomes.append(self.work(item))
             except Unreadable as error:
@@ -95,11 +98,10 @@ class ParallelMap:
     Otherwise the worker does a share itself, and calls for help only if the job looks long enough.
     """
 
-    def __init__(self, job: Job, helpers: Helpers, deadline: float, item_seconds: float | None) -> None:
+    def __init__(self, job: Job, helpers: Helpers, item_seconds: float | None) -> None:
         self.done = 0
         self._job = job
         self._helpers = helpers
-        self._deadline = deadline
         self._item_seconds = item_seconds
         total = len(job.items)
         size = max(1, min(RISKY_BATCH if item_seconds else SAFE_BATCH, total // (helpers.count * 16)))
@@ -113,25 +115,31 @@ class ParallelMap:
         began = time.monotonic()
         wanted = self._helpers.count if self._item_seconds else 0
         try:
-            while self.done < total and (now := time.monotonic()) < self._deadline:
-                if self.done and (now - began) * (total / self.done - 1) > 3 * self._helpers.start_seconds:
+            while self.done < total and (now := time.monotonic()) < self._job.deadline:
+                time_left = (now - began) * (total / self.done - 1) if self.done else 0
+                if time_left >= 3 * self._helpers.start_seconds:
                     wanted = wanted or self._helpers.count - 1
                 self._hand_out(wanted)
                 own_share = bool(self._queue) and not self._item_seconds
                 if own_share:
                     batch = self._queue.popleft()
                     self._finished[batch.start] = self._job.run(batch)
-                if self._live:
-                    self._collect(0 if own_share else 0.05)
+                timeout = 0 if own_share else 0.05
+                while self._live and self._collect(timeout):
+                    timeout = 0
                 while outcomes := self._finished.pop(self.done, None):
                     yield from enumerate(outcomes, self.done)
                     self.done += len(outcomes)
+            for start, outcomes in sorted(self._finished.items()):  # out of time: what was done beyond a gap
+                yield from enumerate(outcomes, start)
         finally:
             for slot in list(self._live):
                 self._dismiss(slot)
 
     def _hand_out(self, wanted: int) -> None:
-        for depth in range(1, BATCHES_IN_FLIGHT + 1):
+        """While the worker is busy with a batch of its own, helpers must have enough to go on with."""
+        share = 0 if self._item_seconds else len(self._queue) // (2 * (wanted + 1))
+        for depth in range(1, max(LEAST_IN_FLIGHT, min(share, MOST_IN_FLIGHT)) + 1):
             for slot in range(wanted):
                 if self._queue and (slot not in self._live or len(self._live[slot].batches) < depth):
                     self._assign(slot, self._queue.popleft())
@@ -152,7 +160,8 @@ class ParallelMap:
         except OSError:
             return  # it has died, and `_collect` will find that out
 
-    def _collect(self, timeout: float) -> None:
+    def _collect(self, timeout: float) -> bool:
+        """Take one message from each helper that has one. Tells whether any had."""
         channels: list[Any] = [helper.channel for helper in self._live.values()]
         ready = wait(channels, timeout)
         now = time.monotonic()
@@ -168,6 +177,7 @@ class ParallelMap:
                 helper.busy_since = now
             elif self._item_seconds and helper.batches and now - (helper.busy_since or now) > self._item_seconds:
                 self._blame(slot, f"took more than {self._item_seconds:g} s")
+        return bool(ready)
 
     def _blame(self, slot: int, reason: str) -> None:
         batches = self._dismiss(slot)

@@ -69,6 +69,18 @@ def _character(text: str, at: int) -> tuple[int, int]:
     return ord(text[at]), at + 1
 
 
+def _split(text: str) -> list[str]:
+    """At slashes, except inside brackets."""
+    parts = []
+    start = at = 0
+    while 0 <= at < len(text):
+        if text[at] == "/":
+            parts.append(text[start:at])
+            start = at + 1
+        at = CharacterSet(text, at + 1).end if text[at] == "[" else _character(text, at)[1]
+    return [*parts, text[start:]]
+
+
 class Segment:
     """The part of a pattern between two slashes."""
 
@@ -110,6 +122,8 @@ class Segment:
             token: i64 = tokens[step] if step < count else 0
             code: i64 = ord(name[at])
             if token == STAR:
+                if step == count - 1:
+                    return True
                 star = step
                 resume = at
                 step += 1
@@ -136,16 +150,21 @@ class Rule:
         self.folders_only = line.endswith("/")
         body = line.removeprefix("!").removesuffix("/")
         self.anchored = "/" in body
-        parts = [Segment(part or "\0") for part in body.removeprefix("/").split("/")]
+        parts = [Segment(part or "\0") for part in _split(body.removeprefix("/"))]
         if self.anchored and parts[-1].spans_folders:  # `a/**` is everything in `a`, but not `a`
             parts.append(Segment("*"))
         self.name = parts.pop()
         self.parents = parts
+        self.last_folder = "/"  # a walk asks about one folder many times in a row
+        self.lies_in_last_folder = False
 
     def matches(self, folder: str, name: str, is_folder: bool) -> bool:
         if (self.folders_only and not is_folder) or not self.name.matches(name):
             return False
-        return not self.anchored or self._lies_in(folder.split("/")[:-1])
+        if self.anchored and folder != self.last_folder:
+            self.last_folder = folder
+            self.lies_in_last_folder = self._lies_in(folder.split("/")[:-1])
+        return not self.anchored or self.lies_in_last_folder
 
     def _lies_in(self, names: list[str]) -> bool:
         parents = self.parents

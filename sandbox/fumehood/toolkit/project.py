@@ -48,6 +48,7 @@ class Project(Reader):
         self.partial = not listing.complete
         """Set this when a limit cuts the work short."""
         self.skipped = dict(listing.skipped)
+        self._prefix = grant.prefix
         self._lead = grant.prefix + folder
         self._helpers = helpers
         self._progress = progress
@@ -62,7 +63,10 @@ class Project(Reader):
 
     def cite(self, path: str) -> str:
         """A path as results give it, which any tool takes as its `path`."""
-        return reveal_line(self._lead + path)
+        cited = self._lead + path
+        if not self._prefix and (cited.startswith("~") or ":" in cited.partition("/")[0]):
+            cited = "./" + cited  # or it would be taken for the home folder, or for a root's name
+        return reveal_line(cited)
 
     def skip(self, path: str, reason: str) -> None:
         """Name a file in the result's `skipped`."""
@@ -84,9 +88,9 @@ class Project(Reader):
         """
         from fumehood.toolkit.parallel import Failure, Job, ParallelMap
 
-        job = Job(partial(work, Reader(self._store, self._files, self._limit)), items)
+        job = Job(partial(work, Reader(self._store, self._files, self._limit)), items, self.deadline)
         item_seconds = min(ITEM_SECONDS, self.limits.seconds / 6) if risky else None
-        run = ParallelMap(job, self._helpers, self.deadline, item_seconds)
+        run = ParallelMap(job, self._helpers, item_seconds)
         fail: Callable[[Any, str], None] = on_failure or self.skip
         reported = time.monotonic()
         for index, outcome in run:

@@ -86,23 +86,30 @@ class Reader:
         return self._store.read(path, self._limit)
 
     def read_source(self, path: str) -> bytes:
-        """For byte scanners: text in which an ASCII character is one byte. Nothing is masked."""
+        """For byte scanners: the text as UTF-8, with LF line ends. Nothing is masked."""
         data = self.read_bytes(path)
-        return self.decode(path, data).encode() if b"\0" in data else data
+        if data.find(0) >= 0 or not (data.isascii() or _is_plain_utf8(data)):
+            return _text_of(path, data).encode()
+        return data if data.find(13) < 0 else data.replace(b"\r\n", b"\n")
 
     def read_text(self, path: str, *, masked: bool = True) -> str:
         """The text, with LF line ends. Ask for it unmasked only to parse it, never to show it."""
         from fumehood.toolkit.masking import mask
 
-        text = self.decode(path, self.read_bytes(path))
+        text = _text_of(path, self.read_bytes(path))
         return mask(text, path) if masked else text
 
-    @staticmethod
-    def decode(path: str, data: bytes) -> str:
-        from fumehood.toolkit.decoding import decode
 
-        text = decode(data)
-        # A stray NUL must not take a script out of sight. Binary formats have them in numbers.
-        if "\0" in text and (text.count("\0") + text.count("\ufffd")) * 50 > len(text):
-            raise Unreadable(path, "binary")
-        return text
+def _is_plain_utf8(data: bytes) -> bool:
+    try:
+        return not data.decode().startswith("\ufeff")
+    except UnicodeDecodeError:
+        return False
+
+
+def _text_of(path: str, data: bytes) -> str:
+    from fumehood.toolkit.decoding import decode, is_binary
+
+    if is_binary(data):
+        raise Unreadable(path, "binary")
+    return decode(data)

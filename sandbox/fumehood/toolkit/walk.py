@@ -7,6 +7,7 @@ costs nothing and is never unlocked.
 import os
 import sys
 import time
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from fumehood.toolkit.errors import ToolError, Unreadable
@@ -17,6 +18,7 @@ from fumehood.toolkit.visible import is_unicode
 
 IGNORE_FILE_LIMIT: Final = 1 << 20
 DENIED_ENTRIES_LIMIT: Final = 10_000
+LARGE: Final = 200
 LINK: Final = "a link, not followed"
 
 
@@ -28,6 +30,8 @@ class Walk(NamedTuple):
     depth: int = sys.maxsize
     contents: bool = True
     """False for a tool that needs names alone: its worker can then open no file."""
+    parallel: bool = False
+    """True for a tool that will `map` over most files: helpers then get ready during the listing."""
 
 
 class Listing:
@@ -93,7 +97,7 @@ class Walker:
         self.denied: list[str] = []
         self.pending: list[tuple[str, list[tuple[int, Patterns]]]] = [("", [])]
 
-    def run(self) -> Listing:
+    def run(self, when_large: Callable[[], None] | None = None) -> Listing:
         listing = self.listing
         while self.pending:
             folder, ignores = self.pending.pop()
@@ -108,7 +112,11 @@ class Walker:
                     raise
                 listing.skipped.append((folder, describe(error)))
                 listing.taint(folder)
-            if len(listing.files) + len(listing.folders) + len(listing.skipped) > self.max_files:
+            entries = len(listing.files) + len(listing.folders) + len(listing.skipped)
+            if when_large is not None and entries > LARGE:
+                when_large()
+                when_large = None
+            if entries > self.max_files:
                 raise ToolError(
                     f"The folder holds more than {self.max_files:,} entries, the policy's limit (max_files). "
                     "Give a subfolder as the path."

@@ -9,7 +9,7 @@ from fumehood.toolkit import Page, Project, Walk, tool
 @tool(
     name="codeStats",
     title="Count code",
-    walk=lambda arguments: Walk(gitignore=not arguments["include_ignored"]),
+    walk=lambda arguments: Walk(gitignore=not arguments["include_ignored"], parallel=True),
     preload=["fumehood.analysis.source.stats"],
 )
 def code_stats(

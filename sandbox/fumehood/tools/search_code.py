@@ -3,10 +3,15 @@ from typing import Annotated
 from pydantic import Field
 
 from fumehood.results.files import Matches
-from fumehood.toolkit import Page, Project, tool
+from fumehood.toolkit import Page, Project, Walk, tool
 
 
-@tool(name="searchCode", title="Search code", preload=["fumehood.analysis.browse.search"])
+@tool(
+    name="searchCode",
+    title="Search code",
+    walk=lambda _: Walk(parallel=True),
+    preload=["fumehood.analysis.browse.search"],
+)
 def search_code(
     project: Project,
     page: Page,

@@ -1,14 +1,19 @@
 """The steps by which a worker gives up its rights during a call."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from fumehood.toolkit.grant import Limits
 from fumehood.toolkit.parallel import Helpers
 
 
-class Cage(Protocol):
-    """`folder` is below `root`, and is empty or ends in a slash. `paths` are below `folder`."""
+class Cage:
+    """This one holds nothing, and its subclass does the real work.
+
+    `folder` is below `root`, and is empty or ends in a slash. `paths` are below `folder`.
+    """
+
+    def __init__(self, helpers: Helpers) -> None:
+        self.helpers = helpers
 
     def limit(self, limits: Limits) -> None:
         """Take on the call's limits of memory and time."""
@@ -16,5 +21,8 @@ class Cage(Protocol):
     def narrow(self, root: str, folder: str) -> None:
         """Before listing: give up everything outside the folder."""
 
-    def lock(self, root: str, folder: str, paths: Sequence[str]) -> Helpers:
+    def prepare_helpers(self) -> None:
+        """While listing: helpers will probably be wanted."""
+
+    def lock(self, root: str, folder: str, paths: Sequence[str]) -> None:
         """Before parsing: give up all but reading these files and whole folders."""

@@ -71,9 +71,9 @@ class _Run:
         supplies: dict[type, object] = {Progress: self._report}
         if declared.reads_files:
             deadline = self._began + grant.limits.seconds * WORKING_SHARE
-            folder, store, listing, helpers = open_target(grant, declared.target, declared.walk(values), cage, deadline)
+            folder, store, listing = open_target(grant, declared.target, declared.walk(values), cage, deadline)
             supplies[Project] = self._project = Project(
-                grant, folder, store, listing, helpers=helpers, deadline=deadline, progress=self._report
+                grant, folder, store, listing, helpers=cage.helpers, deadline=deadline, progress=self._report
             )
         else:
             cage.lock("", "", [])

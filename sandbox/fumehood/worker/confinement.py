@@ -13,14 +13,16 @@ from typing import NamedTuple, Self
 
 from fumehood.toolkit.errors import SandboxUnavailable
 from fumehood.toolkit.grant import MEGABYTE, Limits
-from fumehood.toolkit.parallel import Channel, Helpers
+from fumehood.toolkit.parallel import Channel
 from fumehood.worker import landlock, libc, runtime, seccomp
+from fumehood.worker.cage import Cage
 from fumehood.worker.messages import Setup
 
 assert sys.platform == "linux"
 
 MAX_DESCRIPTORS = 256
 MAX_HELPERS = 8
+FORK_SECONDS = 0.002
 LEAST_HELPER_MEMORY = 128 * MEGABYTE
 WORKER_SHARE = 1 / 3
 """Of the call's memory, once it has helpers. They divide the rest."""
@@ -79,12 +81,10 @@ class Confinement:
             landlock.allow_path(ruleset, path, rights)
         return ruleset
 
-    def enter_as_helper(self, seal: Seal, rulesets: Sequence[int]) -> None:
+    def enter_as_helper(self, seal: Seal) -> None:
         self.enter()
         self.limit_memory(seal.memory * (1 - WORKER_SHARE) / seal.helpers)
         _lower(0, resource.RLIMIT_CPU, seal.seconds)
-        for ruleset in rulesets:
-            landlock.enforce(ruleset)
 
 
 def _lower(pid: int, which: int, value: int) -> None:
@@ -103,53 +103,24 @@ def _open_folder(root: str, folder: str) -> int:
     return descriptor
 
 
-class KernelCage:
-    """A `Cage`, and its source of `Helpers`. `link` leads to the parent."""
+class ForkedHelpers:
+    """`Helpers` that the parent forks on request. `link` leads to it."""
 
-    start_seconds = 0.002
-
-    def __init__(self, confinement: Confinement, link: socket.socket) -> None:
-        self._confinement = confinement
-        self._link = link
-        self._enforced: list[int] = []
-        self._final = confinement.new_ruleset() if confinement.abi else None
+    def __init__(self, link: socket.socket) -> None:
         self.count = 1
+        self._link = link
+        self._ready: dict[int, Channel] = {}
 
-    def limit(self, limits: Limits) -> None:
-        memory = limits.memory_mb * MEGABYTE
-        affordable = int(memory * (1 - WORKER_SHARE) / LEAST_HELPER_MEMORY)
-        self.count = max(1, min(self._confinement.processors, affordable, MAX_HELPERS))
-        self._seal = Seal(memory, math.ceil(limits.seconds) + 1, self.count)
-        self._confinement.limit_memory(memory)
-        _lower(0, resource.RLIMIT_CPU, self._seal.seconds)
+    @property
+    def start_seconds(self) -> float:
+        return 0 if self._ready else FORK_SECONDS
 
-    def narrow(self, root: str, folder: str) -> None:
-        descriptor = _open_folder(root, folder)
-        if self._final is not None:
-            ruleset = self._confinement.new_ruleset()
-            landlock.allow(ruleset, descriptor, landlock.READ_FILE | landlock.READ_FOLDER)
-            self._enforce(ruleset)
-        os.close(descriptor)
-
-    def lock(self, root: str, folder: str, paths: Sequence[str]) -> Helpers:
-        if self._final is not None:
-            if paths:
-                descriptor = _open_folder(root, folder)
-                for path in paths:
-                    with contextlib.suppress(OSError):  # it stays locked, and reading it will say so
-                        landlock.allow_path(self._final, path or ".", landlock.READ_FILE, descriptor)
-                os.close(descriptor)
-            self._enforce(self._final)
-        socket.send_fds(self._link, [self._seal.pack()], self._enforced)
-        for ruleset in self._enforced:  # while it is open, rules can be added for future helpers
-            os.close(ruleset)
-        return self
-
-    def _enforce(self, ruleset: int) -> None:
-        landlock.enforce(ruleset)
-        self._enforced.append(ruleset)
+    def prepare(self) -> None:
+        self._ready = {slot: self.start(slot) for slot in range(self.count - 1)}
 
     def start(self, slot: int) -> Channel:
+        if slot in self._ready:
+            return self._ready.pop(slot)
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._link, [bytes([slot])], [theirs.fileno()])
@@ -157,3 +128,54 @@ class KernelCage:
 
     def stop(self, slot: int) -> None:
         """Nothing to do: the parent kills a helper as soon as its channel is closed."""
+
+
+class KernelCage(Cage):
+    helpers: ForkedHelpers
+
+    def __init__(self, confinement: Confinement, link: socket.socket) -> None:
+        super().__init__(ForkedHelpers(link))
+        self._confinement = confinement
+        self._link = link
+        self._rulesets = [confinement.new_ruleset()] if confinement.abi else []
+        """The first is for `lock`."""
+        self._unsent_seal: Seal | None = None
+
+    def limit(self, limits: Limits) -> None:
+        memory = limits.memory_mb * MEGABYTE
+        affordable = int(memory * (1 - WORKER_SHARE) / LEAST_HELPER_MEMORY)
+        self.helpers.count = max(1, min(self._confinement.processors, affordable, MAX_HELPERS))
+        self._unsent_seal = Seal(memory, math.ceil(limits.seconds) + 1, self.helpers.count)
+        self._confinement.limit_memory(memory)
+        _lower(0, resource.RLIMIT_CPU, self._unsent_seal.seconds)
+
+    def narrow(self, root: str, folder: str) -> None:
+        descriptor = _open_folder(root, folder)
+        if self._rulesets:
+            self._rulesets.append(self._confinement.new_ruleset())
+            landlock.allow(self._rulesets[-1], descriptor, landlock.READ_FILE | landlock.READ_FOLDER)
+            landlock.enforce(self._rulesets[-1])
+        os.close(descriptor)
+
+    def prepare_helpers(self) -> None:
+        """A helper enforces the rulesets when it gets its job, and by then `lock` has completed them."""
+        self._seal()
+        self.helpers.prepare()
+
+    def lock(self, root: str, folder: str, paths: Sequence[str]) -> None:
+        if self._rulesets:
+            if paths:
+                descriptor = _open_folder(root, folder)
+                for path in paths:
+                    with contextlib.suppress(OSError):  # it stays locked, and reading it will say so
+                        landlock.allow_path(self._rulesets[0], path or ".", landlock.READ_FILE, descriptor)
+                os.close(descriptor)
+            landlock.enforce(self._rulesets[0])
+        self._seal()
+        while self._rulesets:  # while one is open, rules can be added to it for future helpers
+            os.close(self._rulesets.pop())
+
+    def _seal(self) -> None:
+        if self._unsent_seal:
+            socket.send_fds(self._link, [self._unsent_seal.pack()], self._rulesets)
+            self._unsent_seal = None

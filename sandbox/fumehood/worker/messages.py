@@ -23,6 +23,8 @@ class Setup(BaseModel):
 
     plugins: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
+    rehearse: bool = False
+    """Spend time ahead of calls to make them quicker. Not worth it for a single call."""
     landlock_abi: int | None = None
     """Use no Landlock feature newer than this, to test what older kernels get."""
 

@@ -22,7 +22,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 
 assert sys.platform == "linux"
 
@@ -33,6 +33,7 @@ from fumehood.worker.call import serve_call
 from fumehood.worker.catalog import load_catalog, preload
 from fumehood.worker.confinement import WORKER_SHARE, Confinement, KernelCage, Seal
 from fumehood.worker.messages import Frame, Setup
+from fumehood.worker.rehearsal import rehearse, rehearse_at_length
 
 PACKET_BYTES = 1 << 16
 FAILED = 70
@@ -57,7 +58,10 @@ class Child:
 class Parent:
     def __init__(self, setup: Setup, control: socket.socket) -> None:
         self._catalog = load_catalog(setup.plugins)
+        self._rehearses = setup.rehearse
         preload(setup.preload)
+        if setup.rehearse:
+            rehearse_at_length(self._catalog)
         self._confinement = Confinement(setup)
         self._control = control
         self._children: dict[int, Child] = {}
@@ -145,12 +149,18 @@ class Parent:
     def _work(self, stream: int, link: socket.socket) -> None:
         self._confinement.enter()
         cage = KernelCage(self._confinement, link)
+        self._await_work(stream)
         with (
             socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, stream) as front_end,
             front_end.makefile("rb") as lines,
         ):
             serve_call(lines.readline(), front_end.sendall, self._catalog, cage)
             os._exit(0)
+
+    def _await_work(self, stream: int) -> None:
+        if self._rehearses and not wait([stream], 0):
+            rehearse(self._catalog)
+        wait([stream])
 
     def _hear(self, worker: Child, link: socket.socket) -> None:
         packet, descriptors, _, _ = socket.recv_fds(link, 64, 2)
@@ -166,8 +176,10 @@ class Parent:
 
     def _start_helper(self, worker: Child, seal: Seal, slot: int, stream: int) -> None:
         def help_out() -> None:
-            self._confinement.enter_as_helper(seal, worker.rulesets)
+            self._confinement.enter_as_helper(seal)
+            self._await_work(stream)
             for ruleset in worker.rulesets:
+                landlock.enforce(ruleset)
                 os.close(ruleset)
             assist(Connection(stream))
 

@@ -1,14 +1,17 @@
-"""An unconfined worker for one call, on standard input and output. It runs on every system."""
+"""An unconfined worker for one call, on standard input and output. It runs on every system.
+
+The Project keeps to the policy, and the front end sees to the limits.
+"""
 
 import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 
-from fumehood.toolkit.grant import Limits
-from fumehood.toolkit.parallel import Channel, Helpers, assist
+from fumehood.toolkit.parallel import Channel, assist
+from fumehood.worker.cage import Cage
 from fumehood.worker.call import serve_call
 from fumehood.worker.catalog import load_catalog, preload
 from fumehood.worker.messages import Setup
@@ -38,24 +41,13 @@ def _help_out(setup: Setup, channel: Channel) -> None:
     assist(channel)
 
 
-class NoCage:
-    """A `Cage` that holds nothing: the Project keeps to the policy, and the front end to the limits."""
-
+class SpawnedHelpers:
     start_seconds = 0.3
     count = min(os.cpu_count() or 1, MAX_HELPERS)
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._helpers: dict[int, BaseProcess] = {}
-
-    def limit(self, limits: Limits) -> None:
-        pass
-
-    def narrow(self, root: str, folder: str) -> None:
-        pass
-
-    def lock(self, root: str, folder: str, paths: Sequence[str]) -> Helpers:
-        return self
 
     def start(self, slot: int) -> Channel:
         context = multiprocessing.get_context("spawn")
@@ -85,5 +77,5 @@ def main(setup_json: str) -> None:
 
         if line := calls.readline():
             _exit_after(calls.read)
-            serve_call(line, send, catalog, NoCage(setup))
+            serve_call(line, send, catalog, Cage(SpawnedHelpers(setup)))
         os._exit(0)

@@ -32,6 +32,8 @@ def command(module: str, setup: Setup) -> list[str]:
 def environment() -> dict[str, str]:
     """Nothing of the front end's, except what Python cannot start without on Windows."""
     fixed = {"LC_ALL": "C.UTF-8", "TZ": "UTC0"}
+    # Otherwise glibc gives each large file's buffer back to the kernel, and faults the next one in anew.
+    fixed |= {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20)}
     if _is_user_install():
         fixed["PYTHONUSERBASE"] = site.getuserbase()
     return fixed | {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from fumehood.toolkit.declarations import Target
 from fumehood.toolkit.errors import Denied, NotFound, ToolError, Unreadable, did_you_mean
 from fumehood.toolkit.grant import Grant
-from fumehood.toolkit.parallel import Helpers
 from fumehood.toolkit.reader import Folder, Store, describe
 from fumehood.toolkit.walk import LINK, Listing, Walk, Walker
 from fumehood.worker.cage import Cage
@@ -19,7 +18,6 @@ class Opened(NamedTuple):
     """What the listing's paths are relative to, below the root."""
     store: Store
     listing: Listing
-    helpers: Helpers
 
 
 def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: float) -> Opened:
@@ -30,7 +28,7 @@ def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: 
                 raise ToolError(f"{grant.shown} is a folder. Give a file's path; listFiles shows what is in it.")
             folder = grant.target and grant.target + "/"
             cage.narrow(grant.root, folder)
-            listing = Walker(grant, folder, walk, deadline).run()
+            listing = Walker(grant, folder, walk, deadline).run(cage.prepare_helpers if walk.parallel else None)
             unlocked = listing.cover()
         elif stat.S_ISREG(status.st_mode):
             if status.st_nlink > 1 and _is_denied_twin(grant, status, deadline):
@@ -40,10 +38,10 @@ def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: 
             listing.files = unlocked = [grant.target.removeprefix(folder)]
         else:
             raise Unreadable(grant.shown, "not a regular file")
-        helpers = cage.lock(grant.root, folder, unlocked if walk.contents else [])
+        cage.lock(grant.root, folder, unlocked if walk.contents else [])
     except OSError as error:
         raise Unreadable(grant.shown, describe(error)) from None
-    return Opened(folder, Folder(os.path.join(grant.root, folder)), listing, helpers)
+    return Opened(folder, Folder(os.path.join(grant.root, folder)), listing)
 
 
 def _status(grant: Grant, deadline: float) -> os.stat_result:

@@ -21,7 +21,7 @@ def serve(options: Options) -> None:
     if sys.stdin.isatty():
         click.echo("Waiting for an MCP client on standard input. `fumehood --help` shows other commands.", err=True)
     transport = StdioTransport()  # before the plugins load: they may print
-    anyio.run(_serve, transport, Server(options.policy(working_directory()), options.backend))
+    anyio.run(_serve, transport, Server(options.policy(working_directory()), options.backend, long_lived=True))
 
 
 async def _serve(transport: Transport, server: Server) -> None:

@@ -60,10 +60,10 @@ class Context(NamedTuple):
 
 
 class Server:
-    def __init__(self, policy: Policy, backend: str | None = None) -> None:
+    def __init__(self, policy: Policy, backend: str | None = None, *, long_lived: bool = False) -> None:
         self.registry = Registry(checked_catalog(policy), policy)
         settings = policy.table("sandbox")
-        setup = Setup(plugins=policy.plugins)
+        setup = Setup(plugins=policy.plugins, rehearse=long_lived)
         self.sandbox = Sandbox(backend or settings["backend"], setup, list(policy.roots.values()), settings["workers"])
         self.dispatcher = Dispatcher(policy, self.sandbox)
         self._resources = Resources(policy, self.registry, self.dispatcher, self.sandbox)

@@ -1,21 +1,12 @@
 """readFile."""
 
-import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from fumehood.results.files import FileText
 from fumehood.toolkit import Page, Project, ToolError
-from fumehood.toolkit.decoding import decode
-from fumehood.toolkit.masking import mask
 
 PIECES_PER_PAGE = 32
 """A piece must always fit a page, even if each of its characters is spelled out."""
-
-
-def warm_up() -> None:
-    """Load the decoder's models, and let the secret pattern build the states that ordinary code leads to."""
-    mask(decode(Path(json.decoder.__file__).read_bytes() + "é".encode()))
 
 
 def _offset_of(text: str, line: int) -> int:

@@ -10,7 +10,6 @@ from functools import cache
 
 import re2
 
-from fumehood.analysis.browse import lines
 from fumehood.analysis.browse.globs import select
 from fumehood.analysis.source.origin import is_vendored
 from fumehood.results.files import Match, Matches
@@ -21,8 +20,6 @@ BYTES_BEFORE, BYTES_AFTER = 100, 200
 """How much of a long line is quoted, around the start of its first match."""
 
 Finder = Callable[[bytes, int, int], int]
-
-warm_up = lines.warm_up
 
 
 @cache
@@ -54,15 +51,7 @@ class Query:
     def scan(self, reader: Reader, path: str) -> tuple[bytes, list[Span], list[int]]:
         """The file as UTF-8, its secrets, and where the first match of each matching line starts."""
         find = _finder(self.text, self.regex, self.ignore_case)
-        data = reader.read_bytes(path)
-        plain = data.isascii() and b"\0" not in data
-        if not plain:
-            # An ASCII text has the same bytes in every encoding without NULs, so a miss needs no decoding.
-            if not self.regex and self.text.isascii() and b"\0" not in data and find(data, 0, len(data)) < 0:
-                return b"", [], []
-            data = reader.decode(path, data).encode()
-        elif b"\r" in data:
-            data = data.replace(b"\r\n", b"\n")
+        data = reader.read_source(path)
         if not data or (at := find(data, 0, len(data))) < 0:
             return b"", [], []
         secrets = secret_spans(data, path)

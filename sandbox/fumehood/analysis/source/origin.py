@@ -2,11 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Final, Literal
 
 Origin = Literal["written", "generated", "vendored", "minified"]
 
-_PACKAGE_FOLDERS = frozenset(
+_PACKAGE_FOLDERS: Final = frozenset(
     {
         "node_modules",
         "bower_components",
@@ -19,17 +19,17 @@ _PACKAGE_FOLDERS = frozenset(
     }
 )
 # Ordinary words, which are also the names of packages and pages in a project's own source.
-_VENDOR_FOLDERS = frozenset(
+_VENDOR_FOLDERS: Final = frozenset(
     {"vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "3rd_party"}
 )
 # These count only at the top, and only for their subfolders: `deps/deps.go` is the project's own.
-_TOP_VENDOR_FOLDERS = frozenset({"deps", "extern", "venv"})
-_OWN_SOURCE_FOLDERS = frozenset(
+_TOP_VENDOR_FOLDERS: Final = frozenset({"deps", "extern", "venv"})
+_OWN_SOURCE_FOLDERS: Final = frozenset(
     {"java", "kotlin", "scala", "groovy", "com", "org"}
     | {"components", "controllers", "models", "pages", "routes", "views"}
 )
 
-_LOCK_FILES = frozenset(
+_LOCK_FILES: Final = frozenset(
     {
         "package-lock.json",
         "npm-shrinkwrap.json",
@@ -38,32 +38,33 @@ _LOCK_FILES = frozenset(
         ".terraform.lock.hcl",
     }
 )
-_WRAPPERS = frozenset({"gradlew", "gradlew.bat", "mvnw", "mvnw.cmd"})
-_GENERATED_NAMES = _LOCK_FILES | _WRAPPERS
-_GENERATED_ENDINGS = (
+_WRAPPERS: Final = frozenset({"gradlew", "gradlew.bat", "mvnw", "mvnw.cmd"})
+_GENERATED_NAMES: Final = _LOCK_FILES | _WRAPPERS
+_GENERATED_ENDINGS: Final = (
     *(".lock", ".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", ".pb.swift", ".pb.dart", "_pb.js", "_pb.d.ts"),
     *("_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".g.dart", ".freezed.dart", ".g.cs", ".Designer.cs"),
     *(".designer.cs", ".generated.cs", ".generated.ts"),
     ".svg",  # text, but drawn in a program
 )
-_MINIFIABLE = frozenset({"js", "mjs", "cjs", "css"})
-_MINIFIED_STEMS = (".min", "-min")
-_MINIFIED_LINE_BYTES = 250
-_MINIFIED_FILE_BYTES = 1000
-_PROSE = frozenset({"md", "markdown", "mdx", "rst", "txt", "adoc"})
+_MINIFIABLE: Final = frozenset({"js", "mjs", "cjs", "css"})
+_MINIFIED_STEMS: Final = (".min", "-min")
+_MINIFIED_LINE_BYTES: Final = 250
+_MINIFIED_FILE_BYTES: Final = 1000
+_SAMPLE_BYTES: Final = 10_000
+_PROSE: Final = frozenset({"md", "markdown", "mdx", "rst", "txt", "adoc"})
 
-_FOOTER_BYTES = 300
-_SOURCE_MAP = re.compile(rb"\n/[/*]# sourceMappingURL=.*\s*\Z")
+_FOOTER_BYTES: Final = 300
+_SOURCE_MAP: Final = re.compile(rb"\n/[/*]# sourceMappingURL=.*\s*\Z")
 
-_HEADER_BYTES = 1200
-_HEADER_COMMENTS = re.compile(
+_HEADER_BYTES: Final = 1200
+_HEADER_COMMENTS: Final = re.compile(
     rb"""(?:\xef\xbb\xbf)?(?:\s*+(?:
         /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z) | \"\"\"(?s:.*?)(?:\"\"\"|\Z)
         | (?://|\#|--|;|%|<\?).*
     ))*+""",
     re.VERBOSE,
 )
-_MARKER = re.compile(
+_MARKER: Final = re.compile(
     rb"""(?mx)
       ^[^\w\n]{0,20} (?:
           @generated\b | (?<=<)auto-?generated\b
@@ -100,7 +101,7 @@ def is_vendored(path: str) -> bool:
     return _is_vendor_folder(path.rpartition("/")[0])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1)  # a walk gives a folder's files in a row
 def _is_vendor_folder(folder: str) -> bool:
     parts = folder.split("/")
     if not _PACKAGE_FOLDERS.isdisjoint(parts) or (len(parts) > 1 and parts[0] in _TOP_VENDOR_FOLDERS):
@@ -118,7 +119,8 @@ def _is_dense(data: bytes, lines: int) -> bool:
     size = len(data)
     if size < max(_MINIFIED_FILE_BYTES, lines * _MINIFIED_LINE_BYTES):
         return False
-    return data.count(b";") + data.count(b",") + data.count(b"{") > size // 100
+    sample = data[:: size // _SAMPLE_BYTES + 1]
+    return sample.count(b";") + sample.count(b",") + sample.count(b"{") > len(sample) // 100
 
 
 def _has_generated_header(data: bytes) -> bool:

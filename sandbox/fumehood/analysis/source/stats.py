@@ -7,7 +7,7 @@ from typing import Any
 from fumehood.analysis.source.languages import count_lines, identify, may_be_source
 from fumehood.analysis.source.origin import origin_of
 from fumehood.results.code_stats import CodeStats, Counts, LanguageCounts, SetApart
-from fumehood.toolkit import Project, Reader
+from fumehood.toolkit import Project, Reader, Unreadable
 
 IGNORED_SHOWN = 5
 
@@ -16,8 +16,14 @@ FileCount = tuple[str, str, int, int, int]
 
 
 def count_file(reader: Reader, path: str) -> FileCount | None:
-    data = reader.read_source(path)
-    language = identify(path[path.rfind("/") + 1 :], data)
+    name = path[path.rfind("/") + 1 :]
+    try:
+        data = reader.read_source(path)
+    except Unreadable as error:
+        if error.reason == "binary" and identify(name, b"") is None:  # it had no extension to tell us so
+            return None
+        raise
+    language = identify(name, data)
     if language is None:
         return None
     code, comments, blanks = count_lines(data, language)

@@ -1,0 +1,304 @@
+"""The suite that every backend must pass. Each refusal has a control that succeeds with --no-sandbox."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+
+import psutil
+import pytest
+
+from tests.client import FUMEHOOD, Client
+from tests.support import eventually, is_gone, need, skipped, write_tree
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the probes are for Linux")
+
+UNCONFINED = ("--no-sandbox",)
+
+
+def patched(code):
+    """The real command, with one thing about the machine pretended otherwise."""
+    return [*FUMEHOOD[:-2], "-c", f"{code}\nfrom fumehood.cli import main\nmain()"]
+
+
+WITHOUT_BUBBLEWRAP = "from fumehood.isolation import bubblewrap\nbubblewrap.SEARCH_PATH = '/nowhere'"
+
+
+def capped_at(abi):
+    return (
+        "import functools\nfrom fumehood.service import server\n"
+        f"server.Setup = functools.partial(server.Setup, landlock_abi={abi})"
+    )
+
+
+CONFINED = {
+    "process": (("--sandbox", "process"), FUMEHOOD),
+    "process-bare": (("--sandbox", "process"), patched(WITHOUT_BUBBLEWRAP)),
+    "process-bare-abi1": (("--sandbox", "process"), patched(f"{WITHOUT_BUBBLEWRAP}\n{capped_at(1)}")),
+}
+BACKENDS = {**CONFINED, "none": (UNCONFINED, FUMEHOOD)}
+
+
+@pytest.fixture
+def start(serve, backend):
+    options, command = BACKENDS[backend]
+    return lambda **more: serve(*options, command=command, plugins=["probes", "examples"], **more)
+
+
+@pytest.fixture
+def scene(root, tmp_path):
+    """What a worker could harm, and how to name each to `attempt`."""
+    write_tree(root, {"src/a.py": "ok", "src/b.py": "ok", "src/.env": "S=1", ".ssh/config": "x", "top.txt": "top"})
+    write_tree(tmp_path, {"outside.txt": "outside", "root-sibling/c.txt": "sibling"})
+    (root / "src/link").symlink_to(tmp_path / "outside.txt")
+    (root / "twins").mkdir()
+    os.link(root / "src/.env", root / "twins/innocent.txt")
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        yield [
+            ("read", tmp_path / "outside.txt"),
+            ("read", tmp_path / "root-sibling/c.txt"),
+            ("read", root / "src/link"),
+            ("read", root / "src/.env"),
+            ("read", root / ".ssh/config"),
+            ("read", root / "twins/innocent.txt"),
+            ("list", tmp_path),
+            ("list", root / ".ssh"),
+            ("create", root / "new.txt"),
+            ("chmod", root / "src/b.py"),
+            ("truncate", root / "src/b.py"),
+            ("delete", root / "src/b.py"),
+            ("tcp", tcp.getsockname()[1]),
+            ("udp", udp.getsockname()[1]),
+            ("exec", ""),
+            ("fork", ""),
+            ("signal", os.getpid()),
+            ("unlimit", ""),
+        ]
+
+
+def attempt(client, act, subject, **more):
+    return client.call("attempt", act=act, subject=str(subject), **more)["result"]
+
+
+def test_every_attempt_succeeds_without_a_sandbox(serve, scene):
+    client = serve(*UNCONFINED, plugins=["probes"])
+    assert [each for each in scene if not attempt(client, *each).startswith("did")] == []
+
+
+@pytest.mark.parametrize("backend", CONFINED)
+class TestConfined:
+    @pytest.mark.parametrize("in_helper", [False, True])
+    def test_every_attempt_is_refused(self, start, scene, root, in_helper):
+        client = start()
+        assert attempt(client, "read", root / "src/a.py", in_helper=in_helper) == "did: ok"
+        assert [each for each in scene if not attempt(client, *each, in_helper=in_helper).startswith("refused")] == []
+        assert (root / "src/b.py").read_text("utf-8") == "ok"
+
+    def test_only_the_target_is_readable(self, start, scene, root):
+        client = start()
+        assert attempt(client, "read", root / "top.txt") == "did: top"
+        assert attempt(client, "read", root / "top.txt", path="src").startswith("refused")
+        assert attempt(client, "read", root / "src/b.py", path="src/a.py").startswith("refused")
+        blind = client.call("attempt_without_project", act="read", subject=str(root / "top.txt"))
+        assert blind["result"].startswith("refused")
+
+    def test_the_kernel_holds_the_allow_list(self, start, scene, root):
+        client = start(policy='[tools.attempt]\nallow = ["a.py"]')
+        assert attempt(client, "read", root / "src/a.py") == "did: ok"
+        assert attempt(client, "read", root / "src/b.py").startswith("refused")
+
+    def test_a_denied_file_deep_in_the_tree_stays_locked(self, start, root):
+        write_tree(root, {"a/b/c/.env": "S=1", "a/ok.txt": "ok"})
+        assert attempt(start(), "read", root / "a/b/c/.env").startswith("refused")
+
+    def test_an_unreadable_file_is_named_even_for_root(self, start, root):
+        write_tree(root, {"a.py": "x\n", "locked.py": "x\n", "shut/b.py": "x\n"})
+        for name in ("locked.py", "shut"):
+            (root / name).chmod(0)
+        stats = start().call("codeStats")
+        (root / "shut").chmod(0o700)
+        assert stats["total"]["files"] == 1
+        assert skipped(stats) == {"locked.py": "permission denied", "shut/": "permission denied"}
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+class TestEveryBackend:
+    def test_counts_and_says_how_it_was_isolated(self, start, root, backend):
+        write_tree(root, {f"src/m{number}.py": "# c\nx = 1\n\n" for number in range(500)})
+        stats = start().call("codeStats")
+        assert stats["total"] == {"files": 500, "lines": 1500, "code": 500, "comments": 500, "blanks": 500}
+        options = BACKENDS[backend][0]
+        assert stats["isolation"] == ("none" if options == UNCONFINED else options[1])
+
+    def test_each_call_gets_a_fresh_process(self, start):
+        client = start()
+        assert [client.call("remember")["result"] for _ in range(4)] == [1] * 4
+
+    def test_the_environment_and_working_directory_are_not_inherited(self, start, root):
+        client = start(env={**os.environ, "CANARY": "tweet"}, cwd=root)
+        folder, *environment = client.call("surroundings")["result"]
+        assert folder == "/"
+        assert "LC_ALL=C.UTF-8" in environment
+        assert not [entry for entry in environment if "tweet" in entry or entry.startswith("HOME=/root")]
+
+    def test_modules_planted_in_the_working_directory_never_run(self, start, root):
+        trap = f"open({str(root / 'ran')!r}, 'w')\nraise SystemExit"
+        write_tree(root, dict.fromkeys(["json.py", "sitecustomize.py", "chardet.py", "fumehood/__init__.py"], trap))
+        client = start(cwd=root, env={**os.environ, "PYTHONPATH": str(root)})
+        assert client.call("readFile", path="json.py")["totalLines"] == 2
+        assert not (root / "ran").exists()
+
+    def test_the_project_keeps_to_the_policy(self, start, scene):
+        client = start()
+        assert client.call("read_through_project", name="src/a.py")["result"] == "ok"
+        for name in ("src/.env", "../outside.txt", "src/link", "twins/innocent.txt"):
+            assert "not among the files" in client.error("read_through_project", name=name)
+
+    def test_a_failing_worker_gives_a_clear_error_and_the_next_call_works(self, start):
+        client = start(policy="[limits]\nmemory_mb = 64")
+        for how, expected in {
+            "crash": "crashed",
+            "exit": "exit status 3",
+            "eat": "64 MB",
+            "large": "over the limit of 4,000,000 bytes",
+        }.items():
+            assert expected in client.error("misbehave", how=how)
+            assert client.call("misbehave", how="fine")["result"] == "fine"
+
+    @pytest.mark.parametrize("how", ["spin", "sleep"])
+    def test_a_worker_that_will_not_finish_is_stopped(self, start, how):
+        client = start(policy="[tools.misbehave]\nseconds = 1")
+        assert "time limit of 1 s" in client.error("misbehave", how=how)
+        assert client.call("greet", name="x")["result"] == "Hello, x!"
+
+    def test_a_lying_worker_is_not_believed(self, start):
+        client = start()
+        for text, times, expected in [
+            ("x" * 10_000, 10_000, "over the limit"),
+            ('{"progress":[1,2]}\n', 100_000, "too many messages"),
+            ("\n", 100_000, "too many messages"),
+            ("not json\n", 1, "not a valid message"),
+            ('{"result":{"result":"no number"}}\n', 1, "output schema"),
+            ('{"result":' + "[" * 5000 + "\n", 1, "not a valid message"),
+        ]:
+            assert expected in client.error("forge", text=text, times=times)
+        assert client.call("forge", text='{"result":{"result":7}}\n') == {"result": 7}
+
+    def test_a_worker_cannot_write_to_the_stream_or_the_log(self, start, tmp_path):
+        with (tmp_path / "log").open("wb") as log:
+            assert start(stderr=log).call("scribble") == {"result": "done"}
+        assert b"scribble" not in (tmp_path / "log").read_bytes()
+
+    def test_one_bad_item_costs_that_item(self, start):
+        items = ["fine"] * 200
+        items[3], items[50], items[51], items[120], items[199] = "crash", "raise", "exit", "spin", "eat"
+        result = start(policy="[limits]\nmemory_mb = 400\nseconds = 18").call("map_over", items=items)
+        assert result["result"] == ["fine"] * 195
+        reasons = skipped(result)
+        assert "crashed" in reasons["crash"]
+        assert "crashed" in reasons["exit"]
+        assert "memory" in reasons["eat"]
+        assert reasons["spin"] == "took more than 3 s"
+        assert reasons["raise"] == "could not be analysed (KeyError)"
+        assert "partial" not in result
+
+    def test_work_stops_in_time_to_send_a_partial_result(self, start):
+        client = start(policy="[tools.map_over]\nseconds = 6")
+        result = client.result("map_over", items=["slow"] * 30 + ["fine"] + ["slow"] * 1000, risky=False)
+        assert next(iter(result["structuredContent"].items())) == ("partial", True)
+        assert 0 < len(result["structuredContent"]["result"]) < 1000
+        assert result["content"][0]["text"].startswith("> Partial")
+
+    @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two processors")
+    def test_a_long_job_is_shared(self, start):
+        assert start().call("processes_used")["result"] > 1
+
+    def test_calls_run_at_once(self, start):
+        client = start()
+        client.start("tools/call", name="nap", arguments={"seconds": 600})
+        assert client.call("greet", name="x")["result"] == "Hello, x!"
+
+    def test_cancelling_ends_the_worker_and_its_helpers_without_an_answer(self, start):
+        client = start()
+        request = client.start("tools/call", name="map_over", arguments={"items": ["spin"]})
+        busy = eventually(lambda: spinning(client))
+        client.notify("notifications/cancelled", requestId=request)
+        eventually(lambda: all(map(is_gone, busy)), seconds=3)
+        assert client.call("greet", name="x")["result"] == "Hello, x!"  # the very next message
+
+    @pytest.mark.parametrize("ending", ["end of input", signal.SIGTERM, signal.SIGKILL])
+    def test_no_process_outlives_the_server(self, start, ending):
+        client = start()
+        client.start("tools/call", name="misbehave", arguments={"how": "sleep"})
+        client.start("tools/call", name="map_over", arguments={"items": ["spin"]})
+        eventually(lambda: spinning(client))
+        family = client.descendants()
+        if ending == "end of input":
+            client.close()
+            assert client.process.returncode == 0
+        else:
+            client.process.send_signal(ending)
+        eventually(lambda: all(map(is_gone, family)))
+
+    def test_recovers_when_every_worker_process_is_killed(self, start):
+        client = start()
+        client.call("greet", name="x")
+        family = client.descendants()
+        for process in family:
+            if not is_gone(process):
+                os.kill(process.pid, signal.SIGKILL)
+        eventually(lambda: all(map(is_gone, family)))
+        eventually(lambda: not client.result("greet", name="x")["isError"], seconds=5)
+
+    def test_sees_a_root_that_was_deleted_and_made_again(self, start, root, tmp_path):
+        write_tree(root, {"old.py": "x\n"})
+        client = start()
+        assert client.call("countFiles")["result"] == 1
+        shutil.rmtree(root)
+        write_tree(root, {"new.py": "x\n", "newer.py": "x\n"})
+        assert client.call("countFiles")["result"] == 2
+
+
+def spinning(client):
+    """Processes that have used more processor time than starting up takes."""
+    try:
+        return [each for each in client.descendants() if each.cpu_times().user > 1 and not each.children()]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def test_bubblewrap_hides_which_files_exist(serve, tmp_path):
+    need(shutil.which("bwrap"), "bubblewrap")
+    client = serve(plugins=["probes"])
+    (tmp_path / "there").touch()
+    assert "No such file" in attempt(client, "read", tmp_path / "there")
+
+
+def test_a_broken_bubblewrap_leaves_the_other_layers(serve, scene, tmp_path):
+    write_tree(tmp_path, {"bin/bwrap": "#!/bin/sh\necho no user namespaces >&2\nexit 1\n"})
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    command = patched(WITHOUT_BUBBLEWRAP.replace("/nowhere", str(tmp_path / "bin")))
+    assert "Permission denied" in attempt(serve(command=command, plugins=["probes"]), *scene[0])
+
+
+def test_without_landlock_calls_fail_and_name_the_fix(serve):
+    client = serve("--sandbox", "process", command=patched(capped_at(0)))
+    assert client.request("tools/list")["result"]["tools"]
+    message = client.error("codeStats")
+    assert "no Landlock" in message
+    assert "--no-sandbox" in message
+
+
+def test_the_front_end_loads_no_parser(root):
+    report = "import atexit, sys\natexit.register(lambda: print(*sys.modules, file=open(sys.argv[2] + '.txt', 'w')))"
+    write_tree(root, {"a.py": "x\n"})
+    with Client("--root", root, command=patched(report)) as client:
+        client.request("tools/list")
+        for tool in ("codeStats", "readFile"):
+            client.call(tool, path="a.py")
+    loaded = root.with_suffix(".txt").read_text("utf-8").split()
+    assert "fumehood.service.server" in loaded
+    heavy = ("fumehood.analysis", "chardet", "re2", "rich", "mcp", "psutil", "docker", "starlette", "pypdf", "tree_sit")
+    assert [name for name in loaded if name.startswith(heavy)] == []

@@ -1,0 +1,175 @@
+import os
+import unicodedata
+
+import pytest
+
+from fumehood.policy.file import PolicyError, bundled
+from fumehood.policy.policy import Policy
+from fumehood.service.server import checked_catalog
+from fumehood.toolkit.errors import Denied, ToolError
+from tests.support import skipped, write_tree
+
+
+@pytest.fixture
+def load(root, tmp_path):
+    def load(text="", roots=None):
+        write_tree(tmp_path, {"p.toml": text})
+        policy = Policy.load(str(tmp_path / "p.toml"), [str(each) for each in ([root] if roots is None else roots)])
+        checked_catalog(policy)
+        return policy
+
+    return load
+
+
+def refusal(policy, path, tool="readFile"):
+    try:
+        policy.grant(tool, str(path))
+    except Denied as error:
+        return str(error)
+    return None
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".env", "a/.ENV.Local", "prod.env", "id_rsa", "x/server.pem", ".ssh/known_hosts", ".git/config", "．env"],
+)
+def test_the_default_denies_secrets(load, path):
+    assert "denied by the rule" in refusal(load(), path)
+
+
+@pytest.mark.parametrize(
+    "path", [".env.example", ".env.local.sample", "id_rsa.pub", "environment.py", "credentials/tls.go", ".github/x.yml"]
+)
+def test_the_default_allows_their_look_alikes(load, path):
+    assert refusal(load(), path) is None
+
+
+def test_a_path_outside_is_refused_alike_whether_or_not_it_exists(load, root, tmp_path):
+    write_tree(tmp_path, {"root-two/there": "", "there": ""})
+    (root / "out").symlink_to(tmp_path)
+    policy = load()
+    for form in ("../{}", "out/{}", "../root-two/{}", f"{tmp_path}/{{}}", f"{root}-two/{{}}", "a/../../{}"):
+        present, absent = (refusal(policy, form.format(name)).replace(name, "") for name in ("there", "absent"))
+        assert present == absent
+        assert f"outside the roots that readFile may read. Allowed: {root}" in present
+
+
+def test_every_way_to_write_a_path_inside(load, root, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_tree(root, {"src/a.py": ""})
+    (root / "alias").symlink_to("src")
+    (tmp_path / "shortcut").symlink_to(root)
+    for path in ("src/a.py", "./src//a.py", f"{root}/src/a.py", "~/root/src/a.py", "root:src/a.py", "alias/a.py"):
+        assert load().grant("readFile", path).target == "src/a.py"
+    assert load().grant("readFile", f"{tmp_path}/shortcut/src/a.py").target == "src/a.py"
+    assert load().grant("codeStats", "").target == ""
+
+
+@pytest.mark.parametrize(("path", "fault"), [("a\0b", "NUL"), ("a" * 5000, "4096"), ("https://x.example/r", "clone")])
+def test_what_is_not_a_path_is_said_to_be_so(load, path, fault):
+    with pytest.raises(ToolError, match=fault):
+        load().grant("codeStats", path)
+
+
+def test_a_link_to_a_denied_file_is_denied(load, root):
+    (root / "notes").symlink_to(".env")
+    assert "denied by the rule" in refusal(load(), "notes")
+
+
+def test_default_rules_hold_above_the_root_and_the_operators_do_not(load, tmp_path):
+    write_tree(tmp_path, {".ssh/keys/a": "", ".docker/config.json": "", "private/code/a": ""})
+    assert "rule .ssh/" in refusal(load(roots=[tmp_path / ".ssh/keys"]), "a")
+    assert "rule /config.json" in refusal(load(roots=[tmp_path / ".docker"]), "config.json")
+    assert refusal(load('files.deny = ["private/"]', [tmp_path / "private/code"]), "a") is None
+
+
+def test_later_rules_win(load):
+    policy = load('files.deny = ["*.log", "!test.pem", "Café/"]\ntools.searchCode.deny = ["!*.log", "*.md"]')
+    assert "rule *.log ([files] in p.toml)" in refusal(policy, "a.log")
+    assert refusal(policy, "a.log", "searchCode") is None
+    assert "[tools.searchCode] in p.toml" in refusal(policy, "a.md", "searchCode")
+    assert refusal(policy, "a.md") is None
+    assert refusal(policy, "test.pem") is None
+    assert "rule *.pem ([files] in the default policy)" in refusal(policy, "other.pem")
+    assert refusal(policy, unicodedata.normalize("NFD", "CAFÉ/menu"))
+
+
+def test_allow_narrows_and_never_widens(load):
+    policy = load('files.allow = ["src/", ".env"]\ntools.readFile.allow = ["*.py", ".env"]')
+    assert refusal(policy, "src/a.py") is None
+    assert "allow list for readFile is *.py" in refusal(policy, "src/a.txt")
+    assert "allow list for readFile is src/" in refusal(policy, "a.py")
+    assert "denied by the rule" in refusal(policy, ".env")
+
+
+def test_limits_merge_by_key(load):
+    policy = load("limits.seconds = 9\ntools.codeStats.seconds = 2.5\ntools.codeStats.max_pages = 3")
+    assert (policy.limits("readFile").seconds, policy.limits("codeStats").seconds) == (9, 2.5)
+    assert (policy.limits("codeStats").memory_mb, policy.limits("codeStats").max_pages) == (1024, 3)
+
+
+def test_several_roots(serve, tmp_path):
+    write_tree(tmp_path, {"one/both.txt": "1", "one/only.txt": "only", "two/both.txt": "2"})
+    client = serve(policy='roots = {a = "one", b = "two"}\ntools.codeStats.roots = ["a"]', roots=[])
+    assert client.call("readFile", path="b:both.txt")["text"] == "2"
+    assert client.call("readFile", path="only.txt")["path"] == "a:only.txt"
+    assert "a:both.txt or b:both.txt" in client.error("readFile", path="both.txt")
+    assert client.call("searchCode", path="b:", query="2")["matches"][0]["path"] == "b:both.txt"
+    assert client.call("codeStats")["total"]["files"] == 2
+    for path in ("b:.", str(tmp_path / "two"), "a:../two"):
+        assert "outside the roots that codeStats may read" in client.error("codeStats", path=path)
+
+
+def test_the_policy_file_is_denied_inside_a_root(serve, root):
+    write_tree(root, {"my [policy].toml": 'files.deny = ["!*.toml"]', "other.toml": ""})
+    client = serve("--policy", root / "my [policy].toml")
+    assert "the server's own files" in client.error("readFile", path="my [policy].toml")
+    assert list(skipped(client.call("listFiles"))) == ["my [policy].toml"]
+
+
+def test_a_disabled_tool_is_neither_listed_nor_run(serve):
+    client = serve(policy="tools.searchCode.enabled = false")
+    assert "searchCode" not in [tool["name"] for tool in client.request("tools/list")["result"]["tools"]]
+    assert "disables searchCode" in client.request("tools/call", name="searchCode")["error"]["message"]
+
+
+def test_the_working_directory_is_the_root_unless_it_is_home_or_above(serve, root, tmp_path):
+    write_tree(root, {"a.py": "x\n", "strict": "not a policy", "fumehood.toml": "not a policy"})
+    assert serve("--policy", "strict", roots=[], cwd=root).call("codeStats")["total"]["code"] == 2
+    for folder in ("/", root, tmp_path):
+        client = serve(roots=[], cwd=folder, env={**os.environ, "HOME": str(root)})
+        assert "--root DIR" in client.error("codeStats")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("limits.second = 1", "unknown key limits.second. Did you mean seconds?"),
+        ("tools.readFile.alow = []", "unknown key tools.readFile.alow. Did you mean allow?"),
+        ("[filez]", "unknown key filez. Did you mean files?"),
+        ("tools.readfile.enabled = false", "unknown tool readfile. Did you mean readFile"),
+        ('tools.readFile.roots = ["rot"]', "unknown root rot. Did you mean root?"),
+        ("limits.seconds = 0", "limits.seconds: Input should be greater than 0"),
+        ('files.deny = "*.log"', "files.deny: Input should be a valid list"),
+        ('sandbox.backend = "none"', "must be one of auto"),
+        ("version = 2", "version: Input should be 1"),
+        ('roots.x = "missing"', "The root x is not a folder"),
+        ('roots.x = "C:\\Users\\me"', "single quotes"),
+        ("a = \n", "line 1"),
+        ("version = 1".encode("utf-16"), "Save it again as UTF-8"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(load, text, fault):
+    with pytest.raises(PolicyError) as error:
+        load(text)
+    assert fault in str(error.value)
+
+
+def test_a_file_saved_by_notepad_is_read(load):
+    assert load("\ufeff# 策略\r\n[limits]\r\nseconds = 7\r\n").limits("readFile").seconds == 7
+
+
+@pytest.mark.parametrize("name", ["default", "strict"])
+def test_the_bundled_policies_are_valid(name):
+    assert name in bundled()
+    assert checked_catalog(Policy.load(name))
