@@ -30,6 +30,15 @@ def rehearse(catalog: Catalog, call: bytes = _BRIEF) -> None:
 
 
 def rehearse_at_length(catalog: Catalog) -> None:
+    from fumehood.toolkit.decoding import decode
+
     library = Path(sysconfig.get_path("stdlib"))
     for name in ("ftplib", "netrc", "secrets", "shlex", "smtplib", "token", "uuid", "http/cookies", "urllib/parse"):
         rehearse(catalog, _read(library / f"{name}.py"))
+    for sample in (
+        "// 订单服务".encode("gbk"),
+        "// Müller".encode("cp1252"),
+        "a = 1".encode("utf-16"),
+        bytes(range(256)),
+    ):
+        decode(sample)
