@@ -1,0 +1,2 @@
+# Node.js, for the official TypeScript clients.
+command -v npm >/dev/null || apt_install npm
