@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from fumehood.toolkit.errors import Unreadable
 from fumehood.toolkit.grant import MEGABYTE, Grant
-from fumehood.toolkit.reader import Reader, Store
+from fumehood.toolkit.reader import Reader, Store, describe
 from fumehood.toolkit.visible import reveal_line
 from fumehood.toolkit.walk import Listing
 
@@ -50,6 +52,7 @@ class Project(Reader):
         self.skipped = dict(listing.skipped)
         self._prefix = grant.prefix
         self._lead = grant.prefix + folder
+        self._base = os.path.join(grant.root, folder)
         self._helpers = helpers
         self._progress = progress
 
@@ -60,6 +63,13 @@ class Project(Reader):
     def stat(self, path: str) -> tuple[int, float]:
         """The size of a listed file or folder, and the time of its last change."""
         return self._store.stat(path)
+
+    def link_target(self, path: str) -> str:
+        """Where a link that was skipped as `LINK` leads, as it is written. Nothing is masked."""
+        try:
+            return os.readlink(self._base + path)
+        except OSError as error:
+            raise Unreadable(path, describe(error)) from None
 
     def cite(self, path: str) -> str:
         """A path as results give it, which any tool takes as its `path`."""
