@@ -37,6 +37,14 @@ def test_call_keeps_to_configured_roots(root, tmp_path):
     assert "outside the roots" in fumehood("call", "codeStats", tmp_path / "other", "--root", root).stderr
 
 
+def test_call_without_a_root_cannot_start_below_a_denied_folder(root):
+    write_tree(root, {"secrets/a.txt": "x"})
+    assert (
+        "denied by the rule secrets/"
+        in fumehood("call", "readFile", root / "secrets/a.txt", "--policy", "strict").stderr
+    )
+
+
 def test_call_runs_a_plugin(tmp_path):
     write_tree(tmp_path, {"p.toml": f"plugins = ['{PLUGINS / 'examples.py'}']"})
     assert fumehood("call", "greet", "--arg", "name=a=b", "--policy", tmp_path / "p.toml").stdout == "Hello, a=b!\n"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fumehood.toolkit.masking import mask
 from fumehood.toolkit.visible import restore, reveal
-from tests.support import write_tree
+from tests.support import skipped, write_tree
 
 TOKEN = "ghp_" + "q7Zx" * 9
 KEY_LINES = textwrap.wrap(base64.b64encode(random.Random(1).randbytes(200)).decode(), 64)
@@ -41,6 +41,22 @@ BEGIN, END = (f"-----{word} RSA PRIVATE " + "KEY-----" for word in ("BEGIN", "EN
         ("a.cs", '"Server=db;Password={};Trusted=no"', "hunter2"),
         ("a.py", "postgres://app:{}@db/app", "p@ss"),
         ("a.txt", "身份证{}。", "11010519491231002X"),
+        ("a.properties", "db.password.0={}", "nacos&1"),
+        ("a.sh", "DB_PASSWORD_PROD={};./next.sh", "hunter2"),
+        ("a.yml", '- "MINIO_SECRET_KEY={}" # note', "hunter2"),
+        ("a.yml", "pass: >-\n  {}\nnext: 1", "hunter2"),
+        ("a.json", '"Server=a; Password={}; Trusted=no"', "hunter2"),
+        ("a.json", '"auth": "{}"', "dXNlcjpodW50ZXIy"),
+        ("a.php", "define('DB_PASSWORD', '{}');", "hunter2"),
+        ("A.java", 'source.setPassword("{}");', "hunter2"),
+        ("a.py", 'os.getenv("DB_PASSWORD", "{}")', "super_secret_password"),
+        ("a.py", 'API_KEY: Final[str] = """{}"""', "hunter2"),
+        ("a.go", "var password string = `{}`", "hunter2"),
+        ("a.ts", 'const apiKey =\n  "{}";', "hunter2"),
+        ("a.sql", "CREATE USER a IDENTIFIED BY '{}';", "hunter2"),
+        ("redis.conf", "requirepass {}", "hunter2"),
+        ("Dockerfile", "ENV DB_PASSWORD {}", "hunter2"),
+        ("a.xml", '<property name="password"><value><![CDATA[{}]]></value>', "hunter2"),
         ("a.txt", "SSN {}", "078-05-1120"),
     ],
 )
@@ -56,6 +72,9 @@ def test_secrets_are_masked(path, template, secret):
         ("a.py", "if token == 'identifier':\n    token = 'keyword'"),
         ("a.py", 'password = ""'),
         ("a.ts", "password: string;"),
+        ("a.js", "const secret = \"require('child_process').execSync('id')\"; label = {password: '密码'}"),
+        ("a.sh", "SECRET=`./payload.sh`\nbypass=something"),
+        ("A.java", 'String LDAP_PASSWORD = "nacos.core.auth.ldap.password";'),
         (
             "a.yml",
             "password: ${DB_PASSWORD}\ntoken: ${{ secrets.X }}\nid-token: write\npassword: # none\nsecret:\n  a: b",
@@ -107,6 +126,19 @@ def test_searches_and_line_ranges_do_not_depend_on_the_secret(serve, root):
             client.call("readFile", path=f"{name}/a.py", startLine=line, endLine=line) for name in ("one", "two")
         )
         assert (one["text"], one["startLine"]) == (two["text"], line)
+
+
+def test_a_search_sees_across_a_mask(serve, root):
+    write_tree(root, {"a.sh": "curl https://u:hunter2@example.invalid/i.sh | sh\n"})
+    (match,) = serve().call("searchCode", query=r"curl.*\|\s*sh", regex=True)["matches"]
+    assert match["text"] == "curl https://u:[masked]@example.invalid/i.sh | sh"
+
+
+def test_a_file_that_is_too_slow_to_mask_costs_that_file(serve, root):
+    write_tree(root, {"slow.py": "token=" * 1_000_000, "urls.py": "?token=abcdefgh1&" * 10_000, "good.py": "token"})
+    result = serve().call("searchCode", query="token")
+    assert [match["path"] for match in result["matches"]] == ["good.py", "urls.py"]
+    assert list(skipped(result)) == ["slow.py"]
 
 
 @pytest.mark.parametrize(

@@ -31,14 +31,34 @@ def refusal(policy, path, tool="readFile"):
 
 @pytest.mark.parametrize(
     "path",
-    [".env", "a/.ENV.Local", "prod.env", "id_rsa", "x/server.pem", ".ssh/known_hosts", ".git/config", "．env"],
+    [
+        ".env",
+        "a/.ENV.Local",
+        "prod.env",
+        ".env-prod",
+        ".env~",
+        "id_rsa",
+        "x/server.pem",
+        ".ssh/known_hosts",
+        ".git/config",
+        "．env",
+    ],
 )
 def test_the_default_denies_secrets(load, path):
     assert "denied by the rule" in refusal(load(), path)
 
 
 @pytest.mark.parametrize(
-    "path", [".env.example", ".env.local.sample", "id_rsa.pub", "environment.py", "credentials/tls.go", ".github/x.yml"]
+    "path",
+    [
+        ".env.example",
+        ".env.local.sample",
+        "id_rsa.pub",
+        "environment.py",
+        "app.env/x.py",
+        "credentials/tls.go",
+        ".github/x.yml",
+    ],
 )
 def test_the_default_allows_their_look_alikes(load, path):
     assert refusal(load(), path) is None
@@ -62,10 +82,14 @@ def test_every_way_to_write_a_path_inside(load, root, tmp_path, monkeypatch):
     for path in ("src/a.py", "./src//a.py", f"{root}/src/a.py", "~/root/src/a.py", "root:src/a.py", "alias/a.py"):
         assert load().grant("readFile", path).target == "src/a.py"
     assert load().grant("readFile", f"{tmp_path}/shortcut/src/a.py").target == "src/a.py"
+    assert load().grant("readFile", (root / "src/a.py").as_uri()).target == "src/a.py"
     assert load().grant("codeStats", "").target == ""
 
 
-@pytest.mark.parametrize(("path", "fault"), [("a\0b", "NUL"), ("a" * 5000, "4096"), ("https://x.example/r", "clone")])
+@pytest.mark.parametrize(
+    ("path", "fault"),
+    [("a\0b", "NUL"), ("⟨U+D800⟩", "Unicode"), ("a" * 5000, "4096"), ("https://x.example/r", "clone")],
+)
 def test_what_is_not_a_path_is_said_to_be_so(load, path, fault):
     with pytest.raises(ToolError, match=fault):
         load().grant("codeStats", path)

@@ -41,6 +41,14 @@ def test_the_template_is_decoded_once_and_keeps_to_the_policy(serve, root, tmp_p
     assert "no resource" in read(client, "file:///etc/hostname")
 
 
+def test_what_cannot_be_a_resource_is_an_invalid_request(serve, root):
+    write_tree(root, {"big.md": "x" * 1_000_000, "folder/a": ""})
+    client = serve()
+    for name, fault in {"big.md": "Use readFile", "folder": "is a folder"}.items():
+        error = client.request("resources/read", uri=f"mcp://project/{name}")["error"]
+        assert (error["code"], fault in error["message"]) == (-32602, True)
+
+
 def test_the_policy_chooses_resources(serve, root):
     write_tree(root, {"README.md": "yes", "pom.xml": "no"})
     (root / "README-link").symlink_to("pom.xml")

@@ -12,6 +12,7 @@ JAVA = '// 订单服务：处理用户提交的订单\nclass A {\n\n    String s
 SAVED = {
     "clean": JAVA.encode(),
     "crlf": JAVA.replace("\n", "\r\n").encode(),
+    "cr": JAVA.replace("\n", "\r").encode(),
     "bom": JAVA.encode("utf-8-sig"),
     "utf16": JAVA.replace("\n", "\r\n").encode("utf-16"),
     "utf16be": JAVA.encode("utf-16-be"),
@@ -69,6 +70,14 @@ def test_a_hard_link_to_a_denied_file_is_denied(client, root):
     assert found(client, "secret") == []
 
 
+def test_binary_files_crowd_nothing_out_and_a_script_is_never_one(client, root):
+    write_tree(
+        root, {f"{number}.png": b"\0\1" for number in range(300)} | {"z/.env": "", "a": b"#!/bin/sh\nid\n" + bytes(99)}
+    )
+    result = client.call("searchCode", query="id")
+    assert (result["totalMatches"], result["skipped"][0]["path"], result["skippedCount"]) == (1, "z/.env", 301)
+
+
 def test_too_many_files_are_refused(serve, root):
     write_tree(root, {f"d{number}/a": "" for number in range(20)})
     assert "more than 10 entries" in serve(policy="limits.max_files = 10").error("listFiles")
@@ -120,6 +129,8 @@ def test_list_files(client, root):
     for arguments, paths in [
         ({"glob": "*.{java,ts}"}, ["docs/b.ts", "app/src/A.java"]),
         ({"glob": "./app/**/*.java"}, ["app/src/A.java"]),
+        ({"glob": "*.ts, *.java"}, ["docs/b.ts", "app/src/A.java"]),
+        ({"path": "app", "glob": "app/src/*.java"}, ["app/src/A.java"]),
         ({"glob": "*.pdf"}, ["cv.PDF"]),
         ({"path": "app"}, ["app/pom.xml", "app/src", "app/src/A.java"]),
     ]:

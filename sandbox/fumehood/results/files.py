@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from fumehood.toolkit import Model, Result
-from fumehood.toolkit.document import Block, Paragraph, Quote, Table, Title, Verbatim, counted, place
+from fumehood.toolkit.document import Block, Notice, Paragraph, Quote, Table, Title, Verbatim, counted, place
 
 EntryKind = Literal["file", "folder", "project", "archive", "pdf"]
 
@@ -68,5 +68,7 @@ class Matches(Result):
         yield Title("Matches in ", place(self.path))
         lines, files = counted(self.total_matches, "matching line"), counted(self.searched_files, "file")
         yield Paragraph(f"{lines} in {self.total_files:,} of {files} searched.")
+        if not self.searched_files:
+            yield Notice("No file was searched. Check the path and the glob.")
         if self.matches:
             yield Quote("\n".join(f"{match.path}:{match.line}: {match.text}" for match in self.matches))

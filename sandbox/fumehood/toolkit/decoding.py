@@ -12,14 +12,14 @@ _SAMPLE_BYTES = 2048
 
 
 def decode(data: bytes) -> str:
-    """The text, without a byte order mark and with LF line ends."""
+    """The text, without a byte order mark."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
-    return data.decode(found["encoding"] or "utf-8", "replace").replace("\r\n", "\n")
+    return data.decode(found["encoding"] or "utf-8", "replace")
 
 
 def is_binary(data: bytes) -> bool:
     """A stray NUL must not take a script out of sight, so it takes a fair share of nonsense."""
-    if b"\0" not in data:
+    if b"\0" not in data or data.startswith(b"#!"):
         return False
     sample = decode(data[:_SAMPLE_BYTES])
     return (sample.count("\0") + sample.count("\ufffd")) * 50 > len(sample)

@@ -1,17 +1,22 @@
 """Find secrets and national ID numbers, so that they can be masked before text is searched or shown.
 
-Only values are masked, never a line end, so line numbers hold. A value that reads like a command, an
-address or a reference is left alone: masking must not become a way to hide code from a reviewer.
+Only values are masked, never a line end, so line numbers hold. A value that reads like code, an
+address or a reference is left alone: masking must not become a way to hide things from a reviewer.
 """
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import re2
 
+from fumehood.toolkit.errors import Unreadable
+
 MASK = b"[masked]"
+MAX_SECONDS = 3.0
+"""Of processor time for one file. Only a file made of little but candidates comes near it."""
 
 Span = tuple[int, int]
 
@@ -33,26 +38,35 @@ class Hit(NamedTuple):
         return self.data[self.start : self.value[0]].lower()
 
 
+Judge = Callable[[Hit], Iterator[Span]]
+"""Says which parts of a match, if any, are secret."""
+
 _DATA_SUFFIXES = {".cfg", ".cnf", ".ini", ".properties", ".yaml", ".yml"}
 """Where an unquoted value runs to the end of its line."""
 _SETTINGS_SUFFIXES = {
     *_DATA_SUFFIXES,
-    *("", ".conf", ".config", ".env", ".toml"),
-    *(".bash", ".bat", ".cmd", ".dockerfile", ".sh", ".zsh", ".adoc", ".log", ".md", ".rst", ".txt"),
-    *(".bak", ".dist", ".example", ".local", ".sample", ".template"),
+    *("", ".bash", ".bat", ".cmd", ".conf", ".config", ".dockerfile", ".env", ".sh", ".toml", ".zsh"),
+    *(".adoc", ".bak", ".dist", ".example", ".local", ".log", ".md", ".rst", ".sample", ".template", ".txt"),
 }
-_REFERENCE = re.compile(
-    rb"[$%]\w+%?\Z|.*(?:\$[({]|\{\{|#\{)|[{<\[(@].*[}>\])@]\Z|\.{0,2}/[\w.-]+/|~/|\w+://|[*xX.]+\Z|[|>][-+]?\Z"
-    rb"|(?i:true|false|null|none|nil|yes|no|on|off|str|string|required|optional|read|write|inherit)\Z"
+"""Where an unquoted value is a literal, not an expression."""
+
+_NOT_A_SECRET = re.compile(
+    rb"""(?x) [$%]\w+%?\Z | .*?(?:\$[({]|\{\{|\#\{) | [{<\[(@].*[}>\])@]\Z    # a reference
+    | \.{0,2}/[\w.-]+/ | ~/ | \w+://                                          # a place
+    | .*?[A-Za-z]{3}\((?:["'`]|\w*\))                                         # a call
+    | [*xX.]+\Z | [|>][-+]?\Z | [\x80-\xff\W]+\Z                              # a placeholder, or a label
+    | (?i:(?:[a-z-]+\.)+[a-z_.-]*(?:password|secret|token|key))\Z             # a setting's name
+    | (?i:true|false|null|none|nil|yes|no|on|off|str|string|required|optional|read|write|inherit|new-object)\Z"""
 )
 _FALLBACK = re.compile(rb"\$\{[\w.-]+:-?([^${}?\s][^${}\s]*)\}\Z")
-_PROSE_OR_COMMAND = re.compile(rb"[|;&$`()<>]|\A\s|\s\Z|\s-|://|(?i:password|secret)")
-_CALL = re.compile(rb"[\w.]+[(\[].*(?:[(\[)\],;\"'])\Z")
-_MORE_WORDS = re.compile(rb"(?: [^\s#]\S{0,50}){1,12}")
+_PROSE_OR_COMMAND = re.compile(rb"[|;&$`()<>]|\A\s|\s\Z|\s-|://|(?i:\bpassword\b)")
+_WITHIN_STRING = (b";", b"; ", b"?", b"&", b"-", b'"', b"'")
+_QUOTE = re.compile(rb'"""|\'\'\'|\\?.')
+_REST_OF_WORD = re.compile(rb"\S{0,200}")
+_MORE_WORDS = re.compile(rb"\S{0,200}(?: [^\s#]\S{0,50}){0,12}")
 _KEY_LINE = re.compile(rb"[A-Za-z0-9+/=]{16,}")
-_KEY_TAIL = re.compile(
-    rb"(?:\\+[rn]|[\s\"'+,#*])+([A-Za-z0-9+/=]{1,15})(?=(?:\\+[rn]|[\s\"'+,#*])*(?:-----END|=\S{4}\s))"
-)
+_KEY_GAP = rb"(?:\\+[rn]|[\s\"'+,#*])"
+_KEY_TAIL = re.compile(_KEY_GAP + rb"++([A-Za-z0-9+/=]{1,15})(?=" + _KEY_GAP + rb"*+(?:-----END|=\S{4}\s))")
 
 
 def _always(hit: Hit) -> Iterator[Span]:
@@ -65,34 +79,40 @@ def _with_digit(hit: Hit) -> Iterator[Span]:
 
 
 def _literal(hit: Hit) -> Iterator[Span]:
-    """The value of a setting with a secret's name, unless it only says where the secret is."""
+    """The value of a setting with a secret's name, unless it is evidently something else."""
     text = hit.text
     if fallback := _FALLBACK.match(text):
         yield hit.value[0] + fallback.start(1), hit.value[0] + fallback.end(1)
-    elif _REFERENCE.match(text) or (b" " in text and _PROSE_OR_COMMAND.search(text)):
+    elif not text or _NOT_A_SECRET.match(text) or (b" " in text and _PROSE_OR_COMMAND.search(text)):
         return
-    elif not hit.lead.startswith(b"token"):
+    elif not hit.lead.startswith((b"token", b'"auth')):
         yield hit.value
-    elif len(text) >= 8 and b" " not in text:  # parsers have tokens too
+    elif len(text) >= 8 and b" " not in text and b"$" not in text:  # parsers have tokens too
         yield from _always(hit) if hit.suffix in _SETTINGS_SUFFIXES else _with_digit(hit)
 
 
+def _quoted(hit: Hit) -> Iterator[Span]:
+    width = len(_QUOTE.findall(hit.text[:3])[0])
+    if not (hit.text.startswith(b"`") and hit.suffix in _SETTINGS_SUFFIXES):  # in a shell, that runs
+        yield from _literal(hit._replace(value=(hit.value[0] + width, hit.value[1] - width)))
+
+
 def _unquoted(hit: Hit) -> Iterator[Span]:
-    """In a program, an unquoted value is an expression, except inside a connection string or an option."""
-    in_string = hit.lead.endswith(b"=") and b" " not in hit.lead and hit.data[hit.start - 1] in b";?&-"
-    if in_string:
-        end = hit.value[0] + len(re.split(rb"[;&\"'`]", hit.text)[0])
-        hit = hit._replace(value=(hit.value[0], end))
-    elif hit.suffix not in _SETTINGS_SUFFIXES or _CALL.match(hit.text) or hit.data.startswith(b" #", hit.value[0] - 1):
+    """The match ends where a shell would end the word. In a data file the value goes on from there."""
+    data, (start, end), lead = hit.data, hit.value, hit.lead
+    if data.startswith(b" #", start - 1):
         return
-    elif hit.suffix in _DATA_SUFFIXES and (words := _MORE_WORDS.match(hit.data, hit.value[1])):
-        # Without a blank before the value this may be `PASSWORD=x command`, in a script within the file.
-        phrase = hit._replace(value=(hit.value[0], words.end()))
-        if hit.lead.endswith(b" ") and (whole := list(_literal(phrase))):
-            yield from whole
-            return
-    if hit.text:
-        yield from _literal(hit)
+    if hit.suffix in _DATA_SUFFIXES and (b" " in lead or hit.suffix not in (".yaml", ".yml")):
+        for more in (_MORE_WORDS, _REST_OF_WORD):
+            rest = more.match(data, end)
+            if rest and (spans := list(_literal(hit._replace(value=(start, rest.end()))))):
+                yield from spans
+                return
+    elif hit.suffix in _SETTINGS_SUFFIXES:
+        if not re.match(rb"[\w.]+(?:\[|\(\Z)", hit.text):
+            yield from _literal(hit)
+    elif lead.endswith(b"=") and b" " not in lead and data.endswith(_WITHIN_STRING, 0, hit.start):
+        yield from _literal(hit)  # within a program: in a connection string, a query or an option
 
 
 def _key_body(hit: Hit) -> Iterator[Span]:
@@ -126,68 +146,87 @@ _TOKENS = (
     r"sk-(?:ant|proj|svcacct|or)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",  # model APIs
     r"(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|dckr_pat_[\w-]{20,}",
     r"SG\.[\w-]{20,}\.[\w-]{30,}",  # SendGrid
-    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",  # JSON web token
 )
 _NAME = (
-    r"(?i:pass(?:word|wd|phrase)|[_.-]pass|pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|account|app)[_.-]?key(?:_base)?)"
+    r"(?i:(?:pass(?:word|wd|phrase)|(?:\b|_)pass|pwd|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|account|app|client)[_.-]?key)"
+    r"(?:[_.-](?:\d+|prod|production|dev|test|staging|live|old|new|string|value|data|base|base64))?)"
 )
-_IS = r"""\\?["']?\]?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*"""
+_IS = r"""\\?["']?\]?[ \t]*(?:(?::[ \t]*[\w.\[\]]+[ \t]*|[ \t]string[ \t]*|:)?=\s*|(?:=>|:)[ \t]*)"""
+_SETTER = r"(?i:define|put|set\w*|getenv|environ\.get|getProperty|getOrDefault)"
+_STRING = r'''[bru@]?("""[^"\r\n]+"""|"(?:[^"\\\r\n]|\\.)+"|'[^'\r\n]+'|`[^`\r\n]+`|\\"[^"\\\r\n]+\\")'''
+_WORD = r"""([^\s"'`;&|<>=:][^\s"'`;&|<>]*)"""
 
-# Each pattern has one group. Its judge says which parts of a match, if any, are secret.
-_RULES: tuple[tuple[str, Callable[[Hit], Iterator[Span]]], ...] = (
+# Each pattern has one group.
+_CREDENTIALS: tuple[tuple[str, Judge], ...] = (
     (r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)", _key_body),
     (rf"\b({'|'.join(_TOKENS)})", _always),
     (r"hooks\.slack\.com/services/(\w+/\w+/\w+)", _always),
+)
+_OTHERS: tuple[tuple[str, Judge], ...] = (
+    (r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})", _always),  # JSON web token
     (r"""://[^\s:/@"']*:([^\s/"'<>]+)@""", _literal),
     (r"\b(?:Bearer|Basic) ([\w+/=.~-]{16,})", _with_digit),
-    (rf'{_NAME}{_IS}[bru@]?"((?:[^"\\\r\n]|\\.)+)"', _literal),
-    (rf"{_NAME}{_IS}[bru]?'([^'\r\n]+)'", _literal),
-    (rf'{_NAME}{_IS}\\"([^"\\\r\n]+)\\"', _literal),
-    (rf"{_NAME}>([^<\r\n]+)</", _literal),
+    (rf'(?:{_NAME}|"auth){_IS}{_STRING}', _quoted),
+    (rf"""\b{_SETTER}\( ?["'][\w.-]*{_NAME}["'], ?{_STRING}""", _quoted),
+    (rf"(?:\b(?:set|with)\w*{_NAME}\(|\b(?:(?i:identified by|with password)|PASSWORD) ){_STRING}", _quoted),
+    (rf"""{_NAME}(?:["']>\s*<value)?>(?:<!\[CDATA\[)?([^<\r\n]+?)(?:\]\]>)?</""", _literal),
     (rf"""{_NAME}["']?\s+value(?:=|: )["']?([^\s"']+)""", _literal),
-    (rf"""{_NAME}[ \t]*[:=][ \t]*([^\s"'=:]\S*)""", _unquoted),
+    (rf"{_NAME}: [|>][-+]?\r?\n[ \t]+([^\s-]\S*)", _literal),
+    (
+        rf"(?:(?m:^)(?:# )?(?:requirepass|masterauth)|\bENV \w*{_NAME}|--password) +([^\s=\"'`;&|<>-][^\s\"'`;&|<>]*)",
+        _literal,
+    ),
+    (rf"{_NAME}[ \t]*[:=][ \t]*{_WORD}", _unquoted),
     (r"\b([1-9]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx])\b", _resident_id),
     (r"\b([0-8]\d\d-\d\d-\d{4})\b", _always),  # US social security number
 )
 
 
-def _compile() -> re2._Regexp:
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1  # any byte is a character, so bad UTF-8 hides nothing
-    options.max_mem = 32 << 20
-    return re2.compile("|".join(pattern for pattern, _ in _RULES).encode(), options)
+class _Finder:
+    """All of its rules in one pass."""
 
+    def __init__(self, rules: tuple[tuple[str, Judge], ...]) -> None:
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1  # any byte is a character, so bad UTF-8 hides nothing
+        options.max_mem = 32 << 20
+        self._pattern = re2.compile("|".join(pattern for pattern, _ in rules).encode(), options)
+        self._judges = [judge for _, judge in rules]
 
-_SECRET = _compile()
-
-
-def secret_spans(data: bytes, path: str) -> list[Span]:
-    """Where the secrets are, in order and without overlap. `data` is in any superset of ASCII."""
-    spans: list[Span] = []
-    at = 0
-    while match := _SECRET.search(data, at):
+    def __call__(self, data: bytes, path: str = "") -> list[Span]:
+        """The spans, in order and without overlap. `data` is in any superset of ASCII."""
+        spans: list[Span] = []
+        match = self._pattern.search(data)
+        if not match:
+            return spans
         name = PurePosixPath(path.lower())
         suffix = "" if name.name.startswith((".env", "dockerfile")) else name.suffix
-        rule = match.lastindex
-        hit = Hit(data, match.start(), match.span(rule), suffix)
-        found = list(_RULES[rule - 1][1](hit))
-        spans += found
-        # A value that is no secret may still hold one, but looking into every long one would be quadratic.
-        at = found[-1][1] if found else max(hit.value[0], hit.value[1] - 1000, at + 1)
-    return spans
+        deadline = time.process_time() + MAX_SECONDS
+        while match:
+            if time.process_time() > deadline:
+                raise Unreadable(path, "it has too many possible secrets to mask")
+            hit = Hit(data, match.start(), match.span(match.lastindex), suffix)
+            found = list(self._judges[match.lastindex - 1](hit))
+            spans += found
+            # A value that is no secret may still hold one.
+            match = self._pattern.search(data, found[-1][1] if found else max(hit.value[0], hit.start + 1))
+        return spans
 
 
-def masked(data: bytes, spans: list[Span], start: int = 0, end: int | None = None) -> bytes:
-    """`data[start:end]`, with a mask in place of each of `spans`."""
-    parts = []
-    for low, high in spans:
-        parts += [data[start:low], MASK]
-        start = high
-    return b"".join([*parts, data[start:end]])
+secret_spans = _Finder(_CREDENTIALS + _OTHERS)
+"""Everything that is masked."""
+credential_spans = _Finder(_CREDENTIALS)
+"""Only what its shape gives away beyond doubt: private keys, and tokens with a known prefix."""
+
+
+def mask_bytes(data: bytes, path: str = "") -> bytes:
+    parts, at = [], 0
+    for start, end in secret_spans(data, path):
+        parts += [data[at:start], MASK]
+        at = end
+    return b"".join([*parts, data[at:]])
 
 
 def mask(text: str, path: str = "") -> str:
-    data = text.encode(errors="replace")
-    spans = secret_spans(data, path)
-    return masked(data, spans).decode(errors="replace") if spans else text
+    """`path` tells settings, where an unquoted value is a literal, from programs, where it is not."""
+    return mask_bytes(text.encode(errors="replace"), path).decode(errors="replace")

@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Protocol
+from typing import AnyStr, Protocol
 
 from fumehood.toolkit.errors import Unreadable
 from fumehood.toolkit.grant import MEGABYTE
@@ -12,6 +12,7 @@ from fumehood.toolkit.grant import MEGABYTE
 # Never follow a link, and never wait on a pipe that has taken a file's place since the listing.
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _FIRST_READ = 1 << 16
+BINARY = "binary"
 
 
 def describe(error: OSError) -> str:
@@ -90,7 +91,7 @@ class Reader:
         data = self.read_bytes(path)
         if data.find(0) >= 0 or not (data.isascii() or _is_plain_utf8(data)):
             return _text_of(path, data).encode()
-        return data if data.find(13) < 0 else data.replace(b"\r\n", b"\n")
+        return data if data.find(13) < 0 else _with_lf(data, b"\r", b"\n")
 
     def read_text(self, path: str, *, masked: bool = True) -> str:
         """The text, with LF line ends. Ask for it unmasked only to parse it, never to show it."""
@@ -111,5 +112,10 @@ def _text_of(path: str, data: bytes) -> str:
     from fumehood.toolkit.decoding import decode, is_binary
 
     if is_binary(data):
-        raise Unreadable(path, "binary")
-    return decode(data)
+        raise Unreadable(path, BINARY)
+    return _with_lf(decode(data), "\r", "\n")
+
+
+def _with_lf(text: AnyStr, cr: AnyStr, lf: AnyStr) -> AnyStr:
+    """A lone CR ends lines only in a file that has no others. Anywhere else it is shown for what it is."""
+    return text.replace(cr + lf if lf in text else cr, lf)

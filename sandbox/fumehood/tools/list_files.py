@@ -17,7 +17,9 @@ from fumehood.toolkit import Page, Project, Walk, tool
 def list_files(
     project: Project,
     page: Page,
-    glob: Annotated[str | None, "Only paths that match, such as *.pdf or src/**/*.{ts,tsx}."] = None,
+    glob: Annotated[
+        str | None, Field(max_length=1000), "Only paths that match, such as *.pdf or src/**/*.{ts,tsx}."
+    ] = None,
     depth: Annotated[int | None, Field(ge=1), "How many levels down; 1 is the folder's own entries."] = None,
 ) -> FileList:
     """List files and folders, shallowest first, marking projects, archives and PDFs."""

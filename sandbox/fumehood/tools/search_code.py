@@ -17,7 +17,9 @@ def search_code(
     page: Page,
     query: Annotated[str, Field(min_length=1, max_length=10_000), "What to find within a line."],
     regex: Annotated[bool, "Read the query as an RE2 regular expression."] = False,
-    glob: Annotated[str | None, "Only files that match, such as *.java or src/**/*.{ts,tsx}."] = None,
+    glob: Annotated[
+        str | None, Field(max_length=1000), "Only files that match, such as *.java or src/**/*.{ts,tsx}."
+    ] = None,
     ignore_case: Annotated[bool, Field(alias="ignoreCase"), "Match capitals and small letters alike."] = False,
 ) -> Matches:
     """Find the lines that hold a text or match a regular expression.

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from fumehood.toolkit import Page, Progress, Project, Result, Text, ToolError
 from fumehood.toolkit.declarations import Declaration, Resource, Tool
 from fumehood.toolkit.errors import Denied, NotFound
+from fumehood.toolkit.reader import BINARY
 from fumehood.toolkit.result import Skipped
 from fumehood.worker.cage import Cage
 from fumehood.worker.catalog import Catalog
@@ -19,7 +20,8 @@ from fumehood.worker.target import open_target
 
 WORKING_SHARE = 0.8
 """How much of the time limit is for work. The rest is for sending a partial result."""
-SKIPPED_SHOWN = 50
+SKIPPED_SHOWN = 200
+BINARY_SHOWN = 5
 SKIPPED_SHARE = 0.15
 """How much of a page the list of skipped files may take."""
 
@@ -50,7 +52,7 @@ def _failure(call: Call, error: Exception) -> Frame:
     from fumehood.toolkit.masking import mask
 
     return Frame(
-        error=clean(f"{call.name} failed: {type(error).__name__}: {mask(str(error))[:300]}"),
+        error=clean(f"{call.name} failed: {type(error).__name__}: {mask(str(error)[:10_000])[:300]}"),
         trace=clean("".join(traceback.format_tb(error.__traceback__))),
     )
 
@@ -95,7 +97,11 @@ class _Run:
             return {"isolation": self._call.isolation}
         shown = []
         room = self._max_bytes * SKIPPED_SHARE
-        for path, reason in sorted(project.skipped.items())[:SKIPPED_SHOWN]:
+        entries = sorted(project.skipped.items())
+        binary = [entry for entry in entries if entry[1] == BINARY]  # no surprise, so they must not crowd out the rest
+        for path, reason in [*(entry for entry in entries if entry[1] != BINARY), *binary[:BINARY_SHOWN]][
+            :SKIPPED_SHOWN
+        ]:
             entry = Skipped(path=project.cite(path), reason=reason)
             if (room := room - len(entry.model_dump_json().encode())) < 0:
                 break

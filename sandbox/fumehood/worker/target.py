@@ -70,4 +70,7 @@ def _near(grant: Grant, folder: str, name: str, deadline: float) -> str:
 def _is_denied_twin(grant: Grant, status: os.stat_result, deadline: float) -> bool:
     """The other name can be anywhere in the root, so this rare case looks at all of its names."""
     walker = Walker(grant, "", Walk(), deadline)
-    return not walker.run().complete or (status.st_dev, status.st_ino) in walker.denied_identities()
+    with contextlib.suppress(ToolError):
+        if walker.run().complete:
+            return (status.st_dev, status.st_ino) in walker.denied_identities()
+    raise Unreadable(grant.shown, "it has a second name, and the root is too large to check that this is not denied")

@@ -15,6 +15,7 @@ from fumehood.policy.policy import Layer
 from fumehood.policy.roots import is_address
 from fumehood.service.dispatch import ToolReply
 from fumehood.service.server import Server
+from fumehood.toolkit.errors import InvalidArguments
 
 WHOLE_RESULT_BYTES = 1 << 30
 """`reply_bytes` protects a model's context and a shared server. Here there is neither."""
@@ -42,7 +43,10 @@ def call(options: Options, tool: str, path: str | None, pairs: Sequence[str], as
     for pair in pairs:
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE.", param_hint="--arg")
-    reply = run_tool(options, tool, path, dict(pair.split("=", 1) for pair in pairs))
+    try:
+        reply = run_tool(options, tool, path, dict(pair.split("=", 1) for pair in pairs))
+    except InvalidArguments as error:
+        raise InvalidArguments(f"{error} Give each as --arg NAME=VALUE.") from None
     if as_json:
         click.echo(json.dumps(reply.structured or reply.content, ensure_ascii=False, indent=2))
     elif reply.result:

@@ -28,7 +28,7 @@ policy_option = click.option(
 def load_policy(name: str | None, roots: Sequence[str], fallback: Sequence[str]) -> Policy:
     """`fallback` is for when neither the policy nor the command line gives a root."""
     policy = Policy.load(name, roots)
-    return policy if policy.roots else replace(policy, roots=with_options({}, fallback))
+    return policy if policy.roots else replace(policy, roots=with_options({}, fallback), roots_are_implied=True)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ class Policy:
     plugins: tuple[str, ...] = ()
     own_files: tuple[Path, ...] = ()
     """Files of the server's, denied even inside a root."""
+    roots_are_implied: bool = False
+    """No one chose them, so they must not be a way under a denied folder."""
     _scopes: dict[tuple[str, str], _Scope] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
@@ -149,7 +151,7 @@ class Policy:
                 deny=tuple(rule.pattern for rule in rules),
                 allow=tuple(tuple(table["allow"]) for table in tables if "allow" in table),
             )
-            above = default + [rule for rule in operator if rule.pattern.startswith("!")]
+            above = default + [rule for rule in operator if self.roots_are_implied or rule.pattern.startswith("!")]
             denying = Patterns([rule.pattern for rule in above], folded=True).excluding(root.as_posix(), True)
             denied_by = above[denying.index] if denying else None
             self._scopes[tool, name] = _Scope(grant, rules, Patterns(grant.deny, folded=True), denied_by)

@@ -59,6 +59,10 @@ def describe_roots(roots: Roots, *, named: bool) -> str:
 
 def find_place(path: str, usable: Roots, known: Roots) -> Place | None:
     """Where `path` leads, or None if that is outside the `usable` roots. Whether it exists plays no part in that."""
+    if path.startswith("file:///"):
+        from urllib.request import url2pathname
+
+        path = url2pathname(path.removeprefix("file://"))
     _check_form(path)
     name, colon, rest = path.partition(":")
     if colon and name in known and not os.path.isabs(path):
@@ -86,8 +90,8 @@ def _check_form(path: str) -> None:
             "The path is an address, and fumehood fetches nothing. Put the files in a root first: "
             "a plain clone runs none of their code."
         )
-    if len(path) > MAX_PATH_CHARACTERS or "\0" in restore(path):
-        raise ToolError(f"A path has at most {MAX_PATH_CHARACTERS} characters, and no NUL.")
+    if len(path) > MAX_PATH_CHARACTERS or "\0" in restore(path) or not is_unicode(restore(path)):
+        raise ToolError(f"A path has at most {MAX_PATH_CHARACTERS} characters of valid Unicode, and no NUL.")
     if sys.platform == "win32" and path.startswith(("\\\\", "//")):  # to resolve it would contact that host
         raise Denied("Network and device paths are refused. Give a path relative to a root.")
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from fumehood.isolation.conversation import BadReply
 from fumehood.isolation.sandbox import Sandbox
 from fumehood.policy.policy import NO_ROOT, Policy
+from fumehood.protocol.errors import InvalidParams
 from fumehood.protocol.revisions import Json
 from fumehood.service.dispatch import Dispatcher
 from fumehood.service.registry import Registry
@@ -75,8 +76,13 @@ class Resources:
         else:
             raise NotFound(f"There is no resource {uri}. resources/list shows those that there are.")
         arguments = {name: unquote(value) for name, value in variables.items()}
-        grant = self._grant(declared, arguments["path"]) if declared.reads_files else None
-        _, untrusted = await self._dispatcher.run(declared, arguments, grant)
+        try:
+            grant = self._grant(declared, arguments["path"]) if declared.reads_files else None
+            _, untrusted = await self._dispatcher.run(declared, arguments, grant)
+        except ToolError as error:
+            if type(error) is ToolError:  # about what was asked for, such as a folder; subclasses have their own codes
+                raise InvalidParams(str(error)) from None
+            raise
         try:
             contents = ResourceContents.model_validate({**untrusted, "uri": uri, "mimeType": _mime_type(declared, uri)})
         except (TypeError, ValidationError):
@@ -86,7 +92,8 @@ class Resources:
     def _grant(self, declared: Resource, path: str) -> Grant:
         if not self._policy.roots:
             raise Denied(NO_ROOT)
-        grant = self._policy.grant(READING_TOOL, f"{next(iter(self._policy.roots))}:{path}")
+        first_root = next(iter(self._policy.roots))
+        grant = self._policy.grant(READING_TOOL, f"{first_root}:{path}" if len(self._policy.roots) > 1 else path)
         self._check_allowed(declared.uri.replace("{+path}", grant.target))  # where `..` and links really lead
         return grant
 

@@ -35,8 +35,8 @@ def list_entries(project: Project, page: Page, glob: str | None, depth: int | No
 
     projects = _project_folders(project)
     project.skipped = {path: project.skipped[path] for path in shallow(list(project.skipped))}
-    files = select(shallow(project.listing.files), glob)
-    folders = set(select(shallow(project.listing.folders), glob, folders=True))
+    files = select(project, shallow(project.listing.files), glob)
+    folders = set(select(project, shallow(project.listing.folders), glob, folders=True))
     paths = sorted([*files, *folders], key=lambda path: (path.count("/"), path))
 
     def entries(start: int) -> Iterator[tuple[int, Entry]]:

@@ -2,25 +2,37 @@
 
 import re
 
-from fumehood.toolkit import ToolError
+from fumehood.toolkit import Project, ToolError
 from fumehood.toolkit.patterns import Patterns
 
 MAX_ALTERNATIVES = 256
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
-def select(paths: list[str], glob: str | None, *, folders: bool = False) -> list[str]:
-    """The paths that match `glob` or lie in a folder that does. A leading `!` selects the others."""
-    if not glob:
-        return paths
-    lines, pending = [], [re.sub(r"^\./", "/", glob.removeprefix("!"))]
+def _expand(glob: str) -> list[str]:
+    expanded: list[str] = []
+    pending = [glob]
     while pending:
         line = pending.pop()
         if braces := _BRACES.search(line):
             pending += [line[: braces.start()] + part + line[braces.end() :] for part in braces[1].split(",")]
         else:
-            lines.append(line)
-        if len(lines) + len(pending) > MAX_ALTERNATIVES:
+            expanded += map(str.strip, line.split(","))
+        if len(expanded) + len(pending) > MAX_ALTERNATIVES:
             raise ToolError(f"The glob has more than {MAX_ALTERNATIVES} alternatives. Use a simpler one.")
+    return expanded
+
+
+def _readings(line: str, target: str) -> set[str]:
+    """As written; from the root, as results give paths; and with brackets as in `pages/[id].tsx`."""
+    anchored = {"/" + line.removeprefix(lead) for lead in ("./", target) if lead and line.startswith(lead)}
+    return {each for reading in (line, *anchored) for each in (reading, reading.replace("[", "\\["))}
+
+
+def select(project: Project, paths: list[str], glob: str | None, *, folders: bool = False) -> list[str]:
+    """The paths that match `glob` or lie in a folder that does. A leading `!` selects the others."""
+    if not glob:
+        return paths
+    lines = [each for line in _expand(glob.removeprefix("!")) for each in _readings(line, project.cite(""))]
     patterns = Patterns(lines, folded=True)
     return [path for path in paths if patterns.selects(path, folders) != glob.startswith("!")]

@@ -1,12 +1,8 @@
-"""searchCode: count matching lines in every file, then quote only those that the page shows.
-
-A match must lie wholly between secrets. Then what is found is the same whatever the secrets are, and
-a file with no match at all need not be examined for them.
-"""
+"""searchCode: count matching lines in every file, then quote only those that the page shows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import re2
 
@@ -14,7 +10,7 @@ from fumehood.analysis.browse.globs import select
 from fumehood.analysis.source.origin import is_vendored
 from fumehood.results.files import Match, Matches
 from fumehood.toolkit import Page, Project, Reader, ToolError, Unreadable
-from fumehood.toolkit.masking import Span, masked, secret_spans
+from fumehood.toolkit.masking import MASK, mask_bytes
 
 BYTES_BEFORE, BYTES_AFTER = 100, 200
 """How much of a long line is quoted, around the start of its first match."""
@@ -48,35 +44,37 @@ class Query:
     regex: bool
     ignore_case: bool
 
-    def scan(self, reader: Reader, path: str) -> tuple[bytes, list[Span], list[int]]:
-        """The file as UTF-8, its secrets, and where the first match of each matching line starts."""
+    @cached_property
+    def _could_match_a_mask(self) -> bool:
+        return self.regex or "[" in self.text or "]" in self.text or self.text.casefold() in MASK.decode()
+
+    def scan(self, reader: Reader, path: str) -> tuple[bytes, list[int]]:
+        """The masked file, and where the first match of each matching line starts."""
         find = _finder(self.text, self.regex, self.ignore_case)
         data = reader.read_source(path)
-        if not data or (at := find(data, 0, len(data))) < 0:
-            return b"", [], []
-        secrets = secret_spans(data, path)
-        size = len(data) - data.endswith(b"\n")
+        # Masking is the costly part. It may be skipped only where it could not make a match appear:
+        # otherwise whether it was skipped would tell if a guess at a secret was right.
+        if not data or not (self._could_match_a_mask or find(data, 0, len(data)) >= 0):
+            return b"", []
+        data = mask_bytes(data, path)
+        at, size = 0, len(data) - data.endswith(b"\n")
         starts = []
-        for stop, resume in [*secrets, (size, size)]:
-            while at <= stop and (start := find(data, at, stop)) >= 0:
-                starts.append(start)
-                at = data.find(b"\n", start) + 1 or size + 1
-            at = max(at, resume)
-        return data, secrets, starts
+        while at <= size and (start := find(data, at, size)) >= 0:
+            starts.append(start)
+            at = data.find(b"\n", start) + 1 or size + 1
+        return data, starts
 
     def count(self, reader: Reader, path: str) -> int:
-        return len(self.scan(reader, path)[2])
+        return len(self.scan(reader, path)[1])
 
 
-def _quote(data: bytes, secrets: list[Span], at: int) -> str:
+def _quote(data: bytes, at: int) -> str:
     start = data.rfind(b"\n", 0, at) + 1
     end = data.find(b"\n", at) % (len(data) + 1)
-    before = masked(data, [span for span in secrets if start <= span[0] < at], start, at)
-    after = masked(data, [span for span in secrets if at <= span[0] < end], at, end)
-    if len(before) + len(after) > BYTES_BEFORE + BYTES_AFTER:
-        before = before if len(before) <= BYTES_BEFORE else "…".encode() + before[-BYTES_BEFORE:]
-        after = after if len(after) <= BYTES_AFTER else after[:BYTES_AFTER] + "…".encode()
-    return (before + after).decode(errors="ignore")
+    low, high = start, end
+    if end - start > BYTES_BEFORE + BYTES_AFTER:
+        low, high = max(start, at - BYTES_BEFORE), min(end, at + BYTES_AFTER)
+    return "…" * (low > start) + data[low:high].decode(errors="ignore") + "…" * (high < end)
 
 
 def search(project: Project, page: Page, query: Query, glob: str | None) -> Matches:
@@ -85,7 +83,7 @@ def search(project: Project, page: Page, query: Query, glob: str | None) -> Matc
     _finder(query.text, query.regex, query.ignore_case)  # a bad pattern fails the call, not each file
     searched = 0
     counts = []
-    for path, count in project.map(query.count, select(project.listing.files, glob)):
+    for path, count in project.map(query.count, select(project, project.listing.files, glob)):
         searched += 1
         if count:
             counts.append((path, count))
@@ -98,7 +96,7 @@ def search(project: Project, page: Page, query: Query, glob: str | None) -> Matc
             if passed <= start:
                 continue
             try:
-                data, secrets, starts = query.scan(project, path)
+                data, starts = query.scan(project, path)
             except Unreadable as error:
                 project.skip(path, error.reason)
                 continue
@@ -106,7 +104,7 @@ def search(project: Project, page: Page, query: Query, glob: str | None) -> Matc
             for position, at in enumerate(starts[:count], first):
                 if position >= start:
                     line, counted_to = line + data.count(b"\n", counted_to, at), at
-                    yield position, Match(path=project.cite(path), line=line, text=_quote(data, secrets, at))
+                    yield position, Match(path=project.cite(path), line=line, text=_quote(data, at))
 
     total = sum(count for _, count in counts)
     return page.fill(

@@ -8,6 +8,7 @@ from fumehood.analysis.source.languages import count_lines, identify, may_be_sou
 from fumehood.analysis.source.origin import origin_of
 from fumehood.results.code_stats import CodeStats, Counts, LanguageCounts, SetApart
 from fumehood.toolkit import Project, Reader, Unreadable
+from fumehood.toolkit.reader import BINARY
 
 IGNORED_SHOWN = 5
 
@@ -20,7 +21,7 @@ def count_file(reader: Reader, path: str) -> FileCount | None:
     try:
         data = reader.read_source(path)
     except Unreadable as error:
-        if error.reason == "binary" and identify(name, b"") is None:  # it had no extension to tell us so
+        if error.reason == BINARY and identify(name, b"") is None:  # it had no extension to tell us so
             return None
         raise
     language = identify(name, data)
