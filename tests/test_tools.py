@@ -211,6 +211,11 @@ class TestPaging:
             assert [item for part in parts for item in part] == list(whole[key])
             assert len(parts) > 1 or size > 1000
 
+    def test_pages_of_more_matches_than_are_quoted_while_counting(self, client, root):
+        write_tree(root, {"a.txt": "x\n" * 2500, "b.txt": "x\n" * 10})
+        lines = [match["line"] for page in client.pages("searchCode", query="x") for match in page["matches"]]
+        assert lines == [*range(1, 2501), *range(1, 11)]
+
     def test_a_page_ends_with_a_whole_line_and_knows_its_numbers(self, client, root):
         write_tree(root, {"a.txt": "".join(f"{number:099}\n" for number in range(1, 101))})
         for page in client.pages("readFile", path="a.txt", startLine=5, endLine=95, maxBytes=1500):

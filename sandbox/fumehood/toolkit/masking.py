@@ -148,7 +148,7 @@ _TOKENS = (
     r"SG\.[\w-]{20,}\.[\w-]{30,}",  # SendGrid
 )
 _NAME = (
-    r"(?i:(?:pass(?:word|wd|phrase)|(?:\b|_)pass|pwd|secret|token|credentials?"
+    r"(?i:(?:pass(?:word|wd|phrase)|(?:\b|_)pass|pwd|secret|token"
     r"|(?:api|access|secret|private|signing|encryption|account|app|client)[_.-]?key)"
     r"(?:[_.-](?:\d+|prod|production|dev|test|staging|live|old|new|string|value|data|base|base64))?)"
 )
@@ -169,7 +169,8 @@ _OTHERS: tuple[tuple[str, Judge], ...] = (
     (r"\b(?:Bearer|Basic) ([\w+/=.~-]{16,})", _with_digit),
     (rf'(?:{_NAME}|"auth){_IS}{_STRING}', _quoted),
     (rf"""\b{_SETTER}\( ?["'][\w.-]*{_NAME}["'], ?{_STRING}""", _quoted),
-    (rf"(?:\b(?:set|with)\w*{_NAME}\(|\b(?:(?i:identified by|with password)|PASSWORD) ){_STRING}", _quoted),
+    (rf"\b(?:set|with)\w*{_NAME}\({_STRING}", _quoted),
+    (r"\b(?:(?i:identified by|with password)|PASSWORD) ('[^'\r\n]+')", _quoted),
     (rf"""{_NAME}(?:["']>\s*<value)?>(?:<!\[CDATA\[)?([^<\r\n]+?)(?:\]\]>)?</""", _literal),
     (rf"""{_NAME}["']?\s+value(?:=|: )["']?([^\s"']+)""", _literal),
     (rf"{_NAME}: [|>][-+]?\r?\n[ \t]+([^\s-]\S*)", _literal),

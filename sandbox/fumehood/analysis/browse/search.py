@@ -1,6 +1,6 @@
 """searchCode: count matching lines in every file, then quote only those that the page shows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -14,6 +14,9 @@ from fumehood.toolkit.masking import MASK, mask_bytes
 
 BYTES_BEFORE, BYTES_AFTER = 100, 200
 """How much of a long line is quoted, around the start of its first match."""
+
+EAGER_QUOTES = 2000
+"""How many lines a process quotes while it counts. Usually that is all, and no file is read twice."""
 
 Finder = Callable[[bytes, int, int], int]
 
@@ -38,11 +41,12 @@ def _finder(text: str, regex: bool, ignore_case: bool) -> Finder:
     return lambda data, start, end: match.start() if (match := pattern.search(data, start, end)) else -1
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query:
     text: str
     regex: bool
     ignore_case: bool
+    quotes_left: int = EAGER_QUOTES
 
     @cached_property
     def _could_match_a_mask(self) -> bool:
@@ -64,8 +68,20 @@ class Query:
             at = data.find(b"\n", start) + 1 or size + 1
         return data, starts
 
-    def count(self, reader: Reader, path: str) -> int:
-        return len(self.scan(reader, path)[1])
+    def count(self, reader: Reader, path: str) -> tuple[int, list[tuple[int, str]] | None]:
+        """How many lines match, and those lines if there is room for them."""
+        data, starts = self.scan(reader, path)
+        if not 0 < len(starts) <= self.quotes_left:
+            return len(starts), None
+        self.quotes_left -= len(starts)
+        return len(starts), list(_numbered_quotes(data, starts))
+
+
+def _numbered_quotes(data: bytes, starts: list[int]) -> Iterator[tuple[int, str]]:
+    line, counted_to = 1, 0
+    for at in starts:
+        line, counted_to = line + data.count(b"\n", counted_to, at), at
+        yield line, _quote(data, at)
 
 
 def _quote(data: bytes, at: int) -> str:
@@ -83,10 +99,12 @@ def search(project: Project, page: Page, query: Query, glob: str | None) -> Matc
     _finder(query.text, query.regex, query.ignore_case)  # a bad pattern fails the call, not each file
     searched = 0
     counts = []
-    for path, count in project.map(query.count, select(project, project.listing.files, glob)):
+    quoted = {}
+    for path, (count, quotes) in project.map(query.count, select(project, project.listing.files, glob)):
         searched += 1
         if count:
             counts.append((path, count))
+            quoted[path] = quotes
     counts.sort(key=lambda entry: (is_vendored(entry[0]), entry[0]))
 
     def matches(start: int) -> Iterator[tuple[int, Match]]:
@@ -95,16 +113,18 @@ def search(project: Project, page: Page, query: Query, glob: str | None) -> Matc
             first, passed = passed, passed + count
             if passed <= start:
                 continue
+            skip = max(start - first, 0)
             try:
-                data, starts = query.scan(project, path)
+                if (lines := quoted[path]) is None:
+                    data, starts = query.scan(project, path)
+                    rest: Iterable[tuple[int, str]] = _numbered_quotes(data, starts[skip:count])
+                else:
+                    rest = lines[skip:]
             except Unreadable as error:
                 project.skip(path, error.reason)
                 continue
-            line, counted_to = 1, 0
-            for position, at in enumerate(starts[:count], first):
-                if position >= start:
-                    line, counted_to = line + data.count(b"\n", counted_to, at), at
-                    yield position, Match(path=project.cite(path), line=line, text=_quote(data, at))
+            for position, (line, text) in enumerate(rest, first + skip):
+                yield position, Match(path=project.cite(path), line=line, text=text)
 
     total = sum(count for _, count in counts)
     return page.fill(
