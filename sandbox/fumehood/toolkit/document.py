@@ -2,12 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, Self
 
 
 class Verbatim(str):
     """Text from the target, such as a path: shown as code, so that it cannot become a link."""
 
     __slots__ = ()
+
+
+class Location(Verbatim):
+    """`path:line`. A writer may play down its folders."""
+
+    __slots__ = ()
+
+
+Tone = Literal["plain", "good", "warning", "bad"]
+
+
+class Label(str):
+    """A word or two that stands out, such as a finding's level."""
+
+    tone: Tone
+
+    def __new__(cls, text: str, tone: Tone = "plain") -> Self:
+        label = super().__new__(cls, text)
+        label.tone = tone
+        return label
 
 
 Cell = str | int | float
@@ -63,7 +84,33 @@ class Quote:
         return [f"{number}\t{line}" for number, line in enumerate(lines, self.first_line)]
 
 
-Block = Heading | Paragraph | Table | Quote
+@dataclass(frozen=True)
+class Chart:
+    """A table whose second column is also drawn as bars, where the writer can draw."""
+
+    table: Table
+
+    def shares(self) -> list[float]:
+        """Each bar's length, from 0 to 1."""
+        values = [float(row[1]) for row in self.table.rows]
+        longest = max(values, default=0) or 1
+        return [value / longest for value in values]
+
+
+@dataclass(frozen=True)
+class Bullet:
+    spans: Sequence[str]
+    details: Sequence[Sequence[str]] = ()
+    """Further lines, each of spans."""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Bullet]
+    first_number: int | None = None
+
+
+Block = Heading | Paragraph | Table | Quote | Chart | Bullets
 
 
 def show(cell: Cell) -> str:

@@ -1,10 +1,23 @@
 """Write a document as Markdown. It lives beside paging, which measures pages with it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
-from fumehood.toolkit.document import Block, Cell, Heading, Notice, Paragraph, Quote, Table, Title, Verbatim, show
+from fumehood.toolkit.document import (
+    Block,
+    Bullets,
+    Cell,
+    Chart,
+    Heading,
+    Notice,
+    Paragraph,
+    Quote,
+    Table,
+    Title,
+    Verbatim,
+    show,
+)
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _BLOCK_START = re.compile(r"\A(\d*)([#+=.)-])")
@@ -30,13 +43,27 @@ def _row(cells: Sequence[Cell]) -> str:
     return f"| {' | '.join(texts)} |"
 
 
+def _line(spans: Sequence[str]) -> str:
+    return _BLOCK_START.sub(r"\1\\\2", "".join(map(_inline, spans)).strip())
+
+
+def _bullets(block: Bullets) -> Iterator[str]:
+    for number, item in enumerate(block.items, block.first_number or 0):
+        marker = "- " if block.first_number is None else f"{number}. "
+        yield marker + _line(item.spans)
+        yield from (f"{' ' * len(marker)}- {_line(detail)}" for detail in item.details)
+
+
 def _block(block: Block) -> str:
     match block:
         case Heading():
             return f"{'#' * block.level} {_inline(block.text).replace('#', '&num;')}"
         case Paragraph():
-            text = _BLOCK_START.sub(r"\1\\\2", "".join(map(_inline, block.spans)).strip())
-            return {Title: "# ", Notice: "> "}.get(type(block), "") + text
+            return {Title: "# ", Notice: "> "}.get(type(block), "") + _line(block.spans)
+        case Bullets():
+            return "\n".join(_bullets(block))
+        case Chart():
+            return _block(block.table)
         case Table():
             rule = "".join("--:|" if block.is_numeric(index) else "---|" for index in range(len(block.columns)))
             rows = [*block.rows, block.total] if block.total else block.rows
