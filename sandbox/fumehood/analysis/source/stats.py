@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from fumehood.analysis.source.languages import count_lines, identify, may_be_source
+from fumehood.analysis.source.languages import count_lines, may_be_source
 from fumehood.analysis.source.origin import origin_of
+from fumehood.analysis.source.reading import read_identified
 from fumehood.results.code_stats import CodeStats, Counts, LanguageCounts, SetApart
-from fumehood.toolkit import Project, Reader, Unreadable
-from fumehood.toolkit.reader import BINARY
+from fumehood.toolkit import Project, Reader
 
 IGNORED_SHOWN = 5
 
@@ -17,14 +17,7 @@ FileCount = tuple[str, str, int, int, int]
 
 
 def count_file(reader: Reader, path: str) -> FileCount | None:
-    name = path[path.rfind("/") + 1 :]
-    try:
-        data = reader.read_source(path)
-    except Unreadable as error:
-        if error.reason == BINARY and identify(name, b"") is None:  # it had no extension to tell us so
-            return None
-        raise
-    language = identify(name, data)
+    data, language = read_identified(reader, path)
     if language is None:
         return None
     code, comments, blanks = count_lines(data, language)

@@ -1,0 +1,1 @@
+"""complexityReport: functions, and how hard each is to test and to read."""
