@@ -6,7 +6,7 @@ PATHS = {
     "product": """
         app.py  src/latest/contest.py  pom.xml  spring-test/build.gradle  core/testing/build.gradle.kts
         src/main/java/com/example/demo/App.java  src/com/example/App.java  src/main/java/a/test/AbTest.java
-        org/springframework/samples/Pet.java
+        org/springframework/samples/Pet.java  crates/core/flags/doc/man.rs  app/src/demo/Data.kt
     """,
     "test": """
         tests/support.py  pkg/test_a.py  conftest.py  gin_test.go  src/a.spec.tsx  src/__tests__/a.js

@@ -126,6 +126,8 @@ class _Visit:
                     stack.append(_Place(node.end_byte, tally, place.depth + 1, "", place.is_test))
             elif kind == "branch":
                 tally.branches += 1
+            elif kind == "exhaustive":
+                tally.branches -= 1
             elif kind == "jump":
                 tally.cognitive += 1
             elif kind == "logic":
@@ -139,7 +141,11 @@ class _Visit:
                 name = self._name_node(node, captures)
                 owner = bare_name(name) if name else ANONYMOUS
                 stack.append(_Place(node.end_byte, tally, place.depth, owner, place.is_test))
-        functions = [self._describe(*rest) for kind, *rest in found if kind == "function" or rest[-1].branches]
+        functions = [
+            self._describe(node, captures, place, tally)
+            for kind, node, captures, place, tally in found
+            if kind == "function" or tally.branches
+        ]
         branches = self._outside.branches + sum(entry[-1].branches for entry in found)
         return Measures(functions, classes[False], classes[True], branches, _first_error(self._root))
 

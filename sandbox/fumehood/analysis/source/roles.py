@@ -14,6 +14,11 @@ _FOLDER_NAMES: Final[dict[Role, str]] = {
     "docs": "doc docs documentation",
 }
 _FOLDERS: Final = {name: role for role, names in _FOLDER_NAMES.items() for name in names.split()}
+# Inside a source folder these are ordinary words: `src/docs` is a feature, and `src/demo` an Android flavour.
+_ORDINARY_WORDS: Final = frozenset(
+    {"doc", "docs", "documentation", "demo", "sample", "playground", "spec", "benchmark"}
+)
+_SOURCE_FOLDERS: Final = frozenset({"src", "lib", "app", "internal", "pkg", "crates"})
 # Gradle's source sets (androidTest, testFixtures, testDemo), .NET's projects (Shop.UnitTests), `e2e-tests`.
 _TEST_FOLDER: Final = re.compile(
     r"\w*[a-z]Tests?|test[A-Z]\w*|.+\.\w*Tests?|.+[-_]tests|__tests_\w+|(?:e2e|it)[-_]test"
@@ -47,7 +52,12 @@ def role_of(path: str) -> Role:
 def _folder_role(folder: str) -> Role:
     if root := _PACKAGE_ROOT.search(folder):
         folder = folder[: root.end()]
-    roles = [role for part in folder.split("/") if (role := _name_role(part))]
+    roles = []
+    in_source = False
+    for part in folder.split("/"):
+        if (role := _name_role(part)) and not (in_source and part.lower() in _ORDINARY_WORDS):
+            roles.append(role)
+        in_source |= part in _SOURCE_FOLDERS
     if not roles:
         return "product"
     return "example" if roles[0] == "test" and "example" in roles else roles[0]

@@ -7,7 +7,7 @@
 (function_definition name: (_) @name parameters: (_) @parameters) @function
 (method_declaration name: (_) @name parameters: (_) @parameters body: (_)) @function
 (property_hook (name) @name body: (_)) @function
-(anonymous_function parameters: (_) @parameters) @function
+(anonymous_function parameters: (_) @parameters) @lambda
 (arrow_function parameters: (_) @parameters) @lambda
 
 [

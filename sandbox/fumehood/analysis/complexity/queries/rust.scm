@@ -12,7 +12,9 @@
 (else_clause (if_expression) @chained)
 (let_declaration "else" @branch @jump)
 (match_expression) @switch
-((match_pattern) @branch (#not-eq? @branch "_"))
+(match_block . (_)) @exhaustive
+(match_arm) @branch
+(match_pattern "if" @branch)
 (try_expression) @branch
 (binary_expression operator: ["&&" "||"]) @logic
 (let_chain) @logic
