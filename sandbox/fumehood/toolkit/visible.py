@@ -1,6 +1,7 @@
 """Make invisible characters visible, so that text means to a model what it shows to a person."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 _JOINERS = "\u200c\u200d\ufe0e\ufe0f"
@@ -9,7 +10,9 @@ _ALWAYS = (
     "\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0\ufff0-\ufffb"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_RUN = re.compile(f"[{_ALWAYS}{_JOINERS}]+")
+INVISIBLE = _ALWAYS + _JOINERS
+"""The inside of a character class."""
+_RUN = re.compile(f"[{INVISIBLE}]+")
 _SPELLED = re.compile("⟨U\\+([0-9A-F]{4,5})⟩")
 _EMOJI_JOINS = {*_JOINERS, "\ufe0f\u200d"}
 
@@ -28,6 +31,11 @@ def _reveal_run(run: re.Match[str]) -> str:
     before = run.string[max(run.start() - 1, 0) : run.start()]
     keycap = run.string.startswith("\u20e3", run.end())
     return run[0] if run[0] in _EMOJI_JOINS and (keycap or not before.isascii()) else spell(run[0])
+
+
+def hidden_runs(text: str) -> Iterator[re.Match[str]]:
+    """The runs of characters that `reveal` would spell out."""
+    return (run for run in _RUN.finditer(text) if _reveal_run(run) != run[0])
 
 
 def reveal(text: str) -> str:

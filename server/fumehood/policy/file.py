@@ -84,7 +84,17 @@ def read_policy_file(path: Path) -> dict[str, Any]:
         raise PolicyError(f"{path} is not valid TOML: {error}.{hint}") from None
     except ValidationError as error:
         raise PolicyError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors())) from None
-    return settings
+    return settings | {"tools": _by_tool(settings.get("tools", {}))}
+
+
+def _by_tool(tables: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """`[tools."a, b"]` holds for both. A later table is laid over an earlier one, as a file is over the default."""
+    tools: dict[str, dict[str, Any]] = {}
+    for names, table in tables.items():
+        for name in map(str.strip, names.split(",")):
+            earlier = tools.get(name, {})
+            tools[name] = earlier | table | {"deny": earlier.get("deny", []) + table.get("deny", [])}
+    return tools
 
 
 def _explain(problem: ErrorDetails) -> str:
