@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import json
+import os
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,7 @@ from tests.support import PLUGINS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ.setdefault("DOCKER_HOST", "unix:///nonexistent/docker.sock")  # tests touch no engine unasked
 
 
 @pytest.fixture
