@@ -38,6 +38,7 @@ class Page:
         self._cursor = cursor
         self._envelope = envelope
         self._digest = ""
+        self._stopped_at: list[int] = []
 
     def of(self, items: Sequence[Item], build: Callable[[list[Item]], R]) -> R:
         """One page of a list that is all at hand."""
@@ -55,6 +56,10 @@ class Page:
         if cursor[2] != self._digest:
             raise ToolError("The files or arguments have changed since that cursor: start again without it.")
         return int(cursor[1], 16)
+
+    def stop_at(self, position: int) -> None:
+        """From the items given to `fill`: they end early, for want of time, and the next call can go on from here."""
+        self._stopped_at = [position]
 
     def fill(
         self,
@@ -76,6 +81,7 @@ class Page:
             weights.append(len(to_json(item, fallback=str)))
             room -= weights[-1]
         count = len(items)
+        positions += self._stopped_at
         while True:
             if count < len(positions):
                 count = next((end for end in range(count, 0, -1) if ends_well(items[end - 1])), count)
@@ -87,10 +93,11 @@ class Page:
             if count <= 1:
                 raise ToolError(f"The smallest page needs {size:,} bytes. Call again with a larger maxBytes.")
             allowed = sum(weights[:count]) * self.max_bytes / size
-            count = max(1, _how_many(weights[: count - 1], allowed))
+            count = max(1, how_many(weights[: count - 1], allowed))
 
 
-def _how_many(weights: list[int], allowed: float) -> int:
+def how_many(weights: list[int], allowed: float) -> int:
+    """How many of the first weights add up to no more than `allowed`."""
     for count, weight in enumerate(weights):
         allowed -= weight
         if allowed < 0:

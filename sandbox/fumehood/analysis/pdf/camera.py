@@ -1,0 +1,76 @@
+"""Draw a part of a page with and without some of its text, to learn what a reader would see there."""
+
+import ctypes
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+from PIL import Image, ImageChops
+from pypdfium2 import raw
+
+from fumehood.analysis.pdf.geometry import Box
+from fumehood.analysis.pdf.native import closing, pdfium
+from fumehood.analysis.pdf.scene import Run, Scene
+
+MOST_PIXELS = 2_000_000
+EDGE = 20
+"""Of 255: the step between neighbouring pixels at the side of a letter's stroke."""
+LETTERED = 0.2
+"""The share of pixel columns that have such a step where something is written. Rules and borders give fewer."""
+_IS_EDGE = [0] * EDGE + [255] * (256 - EDGE)
+_WHITE = 0xFFFFFFFF
+
+
+def set_active(runs: Iterable[Run], is_active: bool) -> None:
+    """PDFium neither draws nor extracts an inactive object."""
+    for run in runs:
+        for handle in run.handles:
+            pdfium.FPDFPageObj_SetIsActive(handle, is_active)
+
+
+class Camera:
+    """Use it while all text is inactive: ink of other text must not vouch for the text in question."""
+
+    def __init__(self, scene: Scene, view: Box) -> None:
+        self._scene = scene
+        page, view = scene.box, view.within(scene.box)
+        self._scale = min(1.0, math.sqrt(MOST_PIXELS / ((view.width + 1) * (view.height + 1))))
+        self._left = max(0, int((view.left - page.left) * self._scale) - 1)
+        self._top = max(0, int((page.top - view.top) * self._scale) - 1)
+        self._size = int(view.width * self._scale) + 4, int(view.height * self._scale) + 4
+
+    def _shoot(self) -> Image.Image:
+        width, height = self._size
+        pixels = ctypes.create_string_buffer(width * height * 4)
+        whole = round(self._scene.box.width * self._scale), round(self._scene.box.height * self._scale)
+        created = pdfium.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_BGRx, pixels, width * 4)
+        with closing(created, pdfium.FPDFBitmap_Destroy) as bitmap:
+            pdfium.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+            pdfium.FPDF_RenderPageBitmap(bitmap, self._scene.page, -self._left, -self._top, *whole, 0, 0)
+        return Image.frombytes("RGB", self._size, memoryview(pixels), "raw", "BGRX")
+
+    @cached_property
+    def _ground(self) -> Image.Image:
+        return self._shoot()
+
+    def ink_of(self, runs: list[Run]) -> Image.Image:
+        """By how much these runs change each pixel."""
+        ground = self._ground
+        set_active(runs, True)
+        inked = self._shoot()
+        set_active(runs, False)
+        red, green, blue = ImageChops.difference(ground, inked).split()
+        return ImageChops.lighter(ImageChops.lighter(red, green), blue)
+
+    def crop(self, image: Image.Image, box: Box) -> Image.Image:
+        page, scale = self._scene.box, self._scale
+        box = box.within(page)
+        left, top = int((box.left - page.left) * scale) - self._left, int((page.top - box.top) * scale) - self._top
+        return image.crop((left, top, left + int(box.width * scale) + 2, top + int(box.height * scale) + 2))
+
+    def shows_lettering(self, box: Box) -> bool:
+        """Whether a picture or outlines spell something here, as they do under the text layer of a scan."""
+        patch = self.crop(self._ground, box).convert("L")
+        steps = (ImageChops.difference(patch, ImageChops.offset(patch, *by)) for by in ((1, 0), (0, 1)))
+        across, down = (step.point(_IS_EDGE).getprojection()[axis] for axis, step in enumerate(steps))
+        return sum(across) >= LETTERED * len(across) and sum(down) >= LETTERED * len(down)

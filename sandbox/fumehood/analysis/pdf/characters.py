@@ -1,0 +1,113 @@
+"""The characters that PDFium extracts from a page, and where they stand."""
+
+import ctypes
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import repeat
+from typing import NamedTuple, Self
+
+from fumehood.analysis.pdf.geometry import Box
+from fumehood.analysis.pdf.native import Handle, floats, pdfium
+
+SPAN_GAP = 0.9
+"""In line heights. Words that are further apart belong to different cells or columns."""
+_WORD = re.compile(r"[^\s\0\x02]+\x02?")
+_BOLD_NAME = re.compile(rb"(?i)bold|black|heavy|demi|cmbx|sfbx")
+
+
+class Span(NamedTuple):
+    """Words that stand close together on one line."""
+
+    text: str
+    box: Box
+    size: float
+    is_bold: bool
+
+
+class Characters:
+    def __init__(self, page: Handle) -> None:
+        self._handle: Handle = pdfium.FPDFText_LoadPage(page)
+        self._count = max(0, pdfium.FPDFText_CountChars(self._handle))
+        self._erased: set[int] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pdfium.FPDFText_ClosePage(self._handle)
+
+    def text(self) -> str:
+        if self._erased:
+            return self._remaining()
+        buffer = ctypes.create_string_buffer(4 * self._count + 2)
+        length = pdfium.FPDFText_GetText(self._handle, 0, self._count, buffer)
+        return buffer.raw[: 2 * max(0, length - 1)].decode("utf-16-le", "replace")
+
+    @cached_property
+    def indexed(self) -> str:
+        """One character for each index, which `text` does not promise. Surrogates are still apart."""
+        codes = map(pdfium.FPDFText_GetUnicode, repeat(self._handle), range(self._count))
+        return "".join(map(chr, map(min, codes, repeat(0x10FFFF))))
+
+    @cached_property
+    def _by_object(self) -> dict[Handle, list[int]]:
+        indexes = defaultdict(list)
+        for index, owner in enumerate(map(pdfium.FPDFText_GetTextObject, repeat(self._handle), range(self._count))):
+            indexes[owner].append(index)
+        return indexes
+
+    def of(self, objects: Iterable[Handle]) -> list[int]:
+        """The indexes of the characters that these text objects draw."""
+        return sorted(index for each in objects for index in self._by_object.get(each, ()))
+
+    def erase(self, indexes: Iterable[int]) -> None:
+        self._erased.update(indexes)
+
+    def _remaining(self) -> str:
+        if not self._erased:
+            return self.indexed
+        return "".join(" " if index in self._erased else char for index, char in enumerate(self.indexed))
+
+    def box(self, index: int) -> Box:
+        """As tall as the font, whatever the letter."""
+        left, top, right, bottom = floats(pdfium.FPDFText_GetLooseCharBox, 4, self._handle, index)
+        return Box(left, bottom, right, top)
+
+    def spans(self) -> Iterator[Span]:
+        """In the order of the file, with the page turned so that most of its text is upright."""
+        text = self._remaining()
+        words = [word.span() for word in _WORD.finditer(text)]
+        if not words:
+            return
+        angles = [pdfium.FPDFText_GetCharAngle(self._handle, start) for start, _ in words[:: len(words) // 9 + 1]]
+        turns = [round(angle / (math.pi / 2)) % 4 for angle in angles]
+        turn = max(turns, key=turns.count)
+        cos, sin = (1, 0, -1, 0)[turn], (0, 1, 0, -1)[turn]
+
+        def place(index: int) -> Box:
+            return self.box(index).moved((cos, sin, -sin, cos, 0, 0)) if turn else self.box(index)
+
+        begin, end = words[0]
+        head, tail = place(begin), place(end - 1)
+        for start, stop in words[1:]:
+            first = place(start)
+            if abs(first.left - tail.right) > SPAN_GAP * max(first.height, 6) or not first.is_level_with(tail):
+                yield self._span(text, begin, end, head, tail)
+                begin, head = start, first
+            end, tail = stop, place(stop - 1)
+        yield self._span(text, begin, end, head, tail)
+
+    def _span(self, text: str, begin: int, end: int, head: Box, tail: Box) -> Span:
+        at = next((index for index in range(begin, end) if text[index].isalnum()), begin)  # not the bullet
+        _, _, c, d, _, _ = floats(pdfium.FPDFText_GetMatrix, 6, self._handle, at)
+        size = abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * math.hypot(c, d)
+        font = ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetFontInfo(self._handle, at, font, len(font), None)
+        is_bold = bool(_BOLD_NAME.search(font.value))
+        box = Box(
+            min(head.left, tail.left), tail.bottom, max(head.right, tail.right), max(tail.top, tail.bottom + size / 2)
+        )
+        return Span(" ".join(text[begin:end].split()), box, size, is_bold)

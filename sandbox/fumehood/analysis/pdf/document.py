@@ -1,0 +1,127 @@
+"""Open a PDF, or say why it cannot be opened."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import SecretStr
+from pypdfium2 import raw
+
+from fumehood.analysis.pdf.native import Handle, closing, pdfium
+from fumehood.toolkit import Project, Reader, ToolError, Unreadable
+
+MARGIN = 1024
+"""How far from the start the header may stand, and from the end the end marker."""
+_OTHER_FORMATS = {
+    rb"PK\x03\x04": "a ZIP archive or an Office document",
+    rb"\xd0\xcf\x11\xe0": "an old Office document",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)": "a web page",
+    rb"version https://git-lfs": "a Git LFS pointer",
+}
+
+pdfium.FPDF_SetSystemFontInfo(None)  # a confined worker cannot read them, and every backend must give one result
+
+
+def name_pattern(*names: str) -> bytes:
+    """Matches these PDF names, in which any letter may be written as `#` and its code."""
+    spelled = ("".join(f"(?:{letter}|#(?i:{ord(letter):x}))" for letter in name) for name in names)
+    return rf"/(?:{'|'.join(spelled)})(?![\w#])".encode()
+
+
+_LAYER_KEY = re.compile(name_pattern("OC"))
+
+
+class Document:
+    def __init__(self, path: str, data: bytes, password: str) -> None:
+        self.data = data
+        self.password = password
+        self.handle: Handle = pdfium.FPDF_LoadMemDocument64(data, len(data), password.encode(errors="replace"))
+        if not self.handle:
+            raise Unreadable(path, self._fault(pdfium.FPDF_GetLastError()))
+        self.page_count: int = pdfium.FPDF_GetPageCount(self.handle)
+
+    def _fault(self, code: int) -> str:
+        if not self.data:
+            return "the file is empty"
+        if code == raw.FPDF_ERR_PASSWORD:
+            return "the password is wrong" if self.password else "it is encrypted; call again with its password"
+        if code == raw.FPDF_ERR_SECURITY:
+            return "it is encrypted with a certificate or a rights-management scheme, which no password opens"
+        if b"%PDF-" not in self.data[:MARGIN]:
+            kinds = [kind for start, kind in _OTHER_FORMATS.items() if re.match(start, self.data[:MARGIN])]
+            return f"it is not a PDF, but {kinds[0]}" if kinds else "it is not a PDF (it has no %PDF header)"
+        if self.is_cut_short:
+            return "the PDF is truncated (it has no end marker); download or export it again"
+        return "the PDF is damaged (its index or page tree cannot be read); export it again"
+
+    @property
+    def is_cut_short(self) -> bool:
+        return b"%%EOF" not in self.data.rstrip(b"\0")[-MARGIN:]
+
+    @cached_property
+    def may_have_layers(self) -> bool:
+        """A form names its layer in its stream's dictionary, and those are never compressed."""
+        return bool(_LAYER_KEY.search(self.data))
+
+    @contextmanager
+    def page(self, number: int) -> Iterator[Handle]:
+        if not (handle := pdfium.FPDF_LoadPage(self.handle, number - 1)):
+            raise Unreadable(f"Page {number}", "is damaged or missing")
+        with closing(handle, pdfium.FPDF_ClosePage):
+            pdfium.FPDFPage_SetRotation(handle, 0)  # or upright text on a turned page comes out last line first
+            yield handle
+
+
+@dataclass
+class Source:
+    """A PDF as it is sent to helpers. Each opens it once, for all the pages that it is given."""
+
+    file: str
+    password: SecretStr
+    page_count: int
+    is_cut_short: bool
+    _opened: Document | None = None
+
+    def open(self, reader: Reader) -> Document:
+        self._opened = self._opened or Document(
+            self.file, reader.read_bytes(self.file), self.password.get_secret_value()
+        )
+        return self._opened
+
+
+def checked_source(project: Project, password: SecretStr | None) -> Source:
+    """The call's target, once it is known to open and to be within the policy's limits."""
+    file, password = project.files()[0], password or SecretStr("")
+    try:
+        document = Document(file, project.read_bytes(file), password.get_secret_value())
+    except Unreadable as error:
+        raise Unreadable(project.path, error.reason) from None
+    pdfium.FPDF_CloseDocument(document.handle)
+    count, limit = document.page_count, project.limits.max_pages
+    if count < 1:
+        raise Unreadable(project.path, "the PDF has no pages")
+    if count > limit:
+        raise Unreadable(project.path, f"it has {count:,} pages, over the policy's limit of {limit:,} (max_pages)")
+    return Source(file, password, count, document.is_cut_short)
+
+
+def no_page_read(project: Project, reason: str) -> ToolError:
+    hint = ", as a decompression bomb would" if "memory" in reason or reason.startswith("took") else ""
+    return Unreadable(project.path, f"no page could be read; the first {reason}{hint}")
+
+
+def sample_document() -> Document:
+    """A page of our own that takes every path of the hidden-text check, for warming up."""
+    content = b"BT /F 9 Tf 9 50 Td (Seen text) Tj 1 g 0 -20 Td (Unseen text) Tj ET"
+    resources = b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R/Resources%b>>" % resources,
+        b"<</Length %d>>stream\n%b\nendstream" % (len(content), content),
+    ]
+    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(objects, 1))
+    return Document("sample", b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF\n", "")
