@@ -11,14 +11,14 @@ _BRACKETS = frozenset("()[]|")
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    """A name, which in JavaScript may be a string."""
+    return (node.text or b"").decode(errors="replace").strip("'\"")
 
 
 def bare_name(node: Node) -> str:
     """`List` for `*List[T]`, `&List<T>` or `a::List`."""
-    while node.named_child_count and node.type != "string":
-        inner = node.child_by_field_name("name") or node.child_by_field_name("type") or node.named_children[0]
-        node = inner
+    while node.named_child_count:
+        node = node.child_by_field_name("name") or node.child_by_field_name("type") or node.named_children[0]
     return text_of(node)
 
 

@@ -1,30 +1,34 @@
 """The languages that can be measured: a tree-sitter grammar and the query files that read its trees."""
 
 import importlib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from tree_sitter import Language, Parser, Query
 
+from fumehood.analysis.complexity.repairs import drop_class_macros, drop_top_annotations, resolve_conditionals
+
 
 class Grammar(NamedTuple):
     module: str
     queries: tuple[str, ...]
     entry: str = "language"
+    repairs: tuple[Callable[[bytes], bytes], ...] = ()
 
 
 _JAVASCRIPT = Grammar("tree_sitter_javascript", ("ecmascript", "javascript"))
 
 GRAMMARS = {
-    "C": Grammar("tree_sitter_c", ("c",)),
-    "C#": Grammar("tree_sitter_c_sharp", ("c_sharp",)),
-    "C++": Grammar("tree_sitter_cpp", ("c", "cpp")),
+    "C": Grammar("tree_sitter_c", ("c",), repairs=(resolve_conditionals,)),
+    "C#": Grammar("tree_sitter_c_sharp", ("c_sharp",), repairs=(resolve_conditionals,)),
+    "C++": Grammar("tree_sitter_cpp", ("c", "cpp"), repairs=(resolve_conditionals, drop_class_macros)),
     "Go": Grammar("tree_sitter_go", ("go",)),
     "Java": Grammar("tree_sitter_java", ("java",)),
     "JavaScript": _JAVASCRIPT,
     "JSX": _JAVASCRIPT,
-    "Kotlin": Grammar("tree_sitter_kotlin", ("kotlin",)),
+    "Kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), repairs=(drop_top_annotations,)),
     "PHP": Grammar("tree_sitter_php", ("php",), "language_php"),
     "Python": Grammar("tree_sitter_python", ("python",)),
     "Ruby": Grammar("tree_sitter_ruby", ("ruby",)),

@@ -22,7 +22,7 @@ from fumehood.analysis.complexity.declarations import (
 from fumehood.analysis.complexity.grammars import Grammar, load
 
 _OPERATORS = {"&&": "and", "and": "and", "||": "or", "or": "or"}
-_PARTS = frozenset({"name", "parameters", "owner", "declarator"})
+_PARTS = frozenset({"name", "parameters", "owner", "declarator", "wrapper"})
 
 
 class Function(NamedTuple):
@@ -69,6 +69,8 @@ class _Place:
 
 def measure(data: bytes, grammar: Grammar) -> Measures:
     parser, query = load(grammar)
+    for repair in grammar.repairs:
+        data = repair(data)
     root = parser.parse(data).root_node
     return _Visit(QueryCursor(query).matches(root), root).run()
 
@@ -83,9 +85,9 @@ class _Visit:
         self._unread_logic: set[int] = set()
         self._corrections: dict[int, int] = defaultdict(int)
         for _, captures in matches:
-            for kind, (node, *_) in captures.items():
+            for kind in captures:
                 if kind not in _PARTS:
-                    self._note(kind, node, captures)
+                    self._note(kind, captures[kind][0], captures)
         self._marks.sort(key=itemgetter(0, 1))
 
     def _note(self, kind: str, node: Node, captures: Captures) -> None:
@@ -97,13 +99,12 @@ class _Visit:
             self._corrections[node.id] -= 1
         elif kind == "extra_parameter":
             self._corrections[node.id] += 1
+        elif kind == "test":
+            node = _annotated(node)  # and the mark must sort before the declaration's own
+            self._marks.append((node.start_byte, -node.end_byte - 1, kind, node, captures))
         else:
             if kind == "logic":
                 self._unread_logic.add(node.id)
-            elif kind == "test":
-                node = _annotated(node)
-                self._marks.append((node.start_byte - 1, 0, kind, node, captures))
-                return
             self._marks.append((node.start_byte, -node.end_byte, kind, node, captures))
 
     def run(self) -> Measures:
@@ -123,7 +124,7 @@ class _Visit:
                 if node.id not in self._chained:
                     tally.cognitive += 1 + place.depth
                     tally.nesting = max(tally.nesting, 1 + place.depth)
-                    stack.append(_Place(node.end_byte, tally, place.depth + 1, "", place.is_test))
+                    stack.append(_Place(node.end_byte, tally, place.depth + 1, place.owner, place.is_test))
             elif kind == "branch":
                 tally.branches += 1
             elif kind == "exhaustive":

@@ -74,7 +74,7 @@ def report(project: Project, top: int, scope: Scope = "written") -> ComplexityRe
         languages=_groups(languages),
         distribution=_distribution(total.functions),
         functions=[_function_row(function, project.cite(path), role) for function, path, role in worst],
-        largest_files=_largest(project, found),
+        largest_files=_largest(project, found, min(top, LARGEST_SHOWN)),
         not_analysed=[LeftOut(name=name, files=files) for name, files in found.unsupported.most_common()],
         out_of_scope=[LeftOut(name=name, files=files) for name, files in found.out_of_scope.most_common()],
         partly_parsed_count=len(errors),
@@ -127,8 +127,8 @@ def _function_row(function: Function, path: str, role: str) -> FunctionRow:
     )
 
 
-def _largest(project: Project, found: Survey) -> list[FileRow]:
-    largest = heapq.nlargest(LARGEST_SHOWN, found.measured.items(), key=lambda entry: entry[1][0].lines)
+def _largest(project: Project, found: Survey, count: int) -> list[FileRow]:
+    largest = heapq.nlargest(count, found.measured.items(), key=lambda entry: entry[1][0].lines)
     return [
         FileRow(
             path=project.cite(path),

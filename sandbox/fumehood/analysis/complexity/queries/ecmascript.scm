@@ -11,6 +11,10 @@
 (class_static_block "static" @name) @lambda
 
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (class)] @named)
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression function: (_) @wrapper arguments: (arguments . [(arrow_function) (function_expression)] @named))
+  (#match? @wrapper "^(React[.])?(memo|forwardRef|useCallback)$"))
 (pair key: (_) @name value: [(arrow_function) (function_expression)] @named)
 (assignment_expression
   left: [(identifier) @name (member_expression property: (_) @name)]

@@ -3,7 +3,7 @@
 (function_definition name: (_) @name parameters: (_) @parameters) @function
 (lambda) @lambda
 [(positional_separator) (keyword_separator)] @no_parameter
-(parameters . (identifier) @no_parameter (#any-of? @no_parameter "self" "cls"))
+(parameters . (_) @no_parameter (#match? @no_parameter "^(self|cls)\\b"))
 
 [(if_statement) (conditional_expression) (except_clause) (for_statement) (while_statement)] @decision
 [(elif_clause) (for_in_clause) (if_clause)] @branch @jump
