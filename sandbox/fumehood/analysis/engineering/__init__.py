@@ -1,0 +1,1 @@
+"""engineeringCheck: how a project is built, tested, shipped and configured."""

@@ -1,0 +1,95 @@
+"""Collect the facts, one file at a time: the work that is spread over processors."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from fumehood.analysis.engineering import ci, docker, environments, upkeep
+from fumehood.analysis.engineering.facts import Fact, Facts
+from fumehood.analysis.engineering.signals import IDIOMS, SIGNALS, FileRule, Idioms, rule_for, without_comments
+from fumehood.analysis.formats import Malformed
+from fumehood.analysis.source.origin import is_vendored, origin_of
+from fumehood.analysis.source.roles import role_of
+from fumehood.toolkit import Project, Reader
+
+_READERS: dict[str, Callable[[str, bytes], Iterator[Fact]]] = {
+    "pipeline": ci.read_pipeline,
+    "dockerfile": docker.read_dockerfile,
+    "compose": docker.read_compose,
+    "settings": environments.read_settings,
+    "manifest": upkeep.read_manifest,
+    "requirements": upkeep.read_requirements,
+    "readme": upkeep.read_readme,
+}
+_ASSERTION = re.compile(rb"(?i)assert|expect|verify|should|require\.|\bt\.(?:error|fatal|fail)|\bc\.|must|check|raises")
+_TOOLING = re.compile(r"(?:^|/)(?:scripts?|tools?|bin|migrations?|seeds?|buildSrc|\.\w+)/|\.config\.\w+$")
+"""Where printing is the job."""
+
+
+def collect(project: Project, paths: list[str]) -> Facts:
+    facts = [
+        fact for _, found in project.map(facts_in, [path for path in paths if _may_matter(path)]) for fact in found
+    ]
+    for path in project.skipped:
+        if not path.endswith("/") and (rule := rule_for(path)) and role_of(path) == "product":
+            facts.append(Fact(f"unread-{rule.reader or rule.fact}", path))
+    return Facts(facts)
+
+
+def _may_matter(path: str) -> bool:
+    is_known = path.rpartition(".")[2] in IDIOMS or rule_for(path) is not None
+    return is_known and not is_vendored(path) and not path.startswith(".git/")
+
+
+def facts_in(reader: Reader, path: str) -> list[Fact]:
+    role = role_of(path)
+    rule = rule_for(path)
+    if role == "example" or (rule and role == "test" and rule.signals != "build" and rule.reader != "pipeline"):
+        rule = None
+    if rule and rule.reader == "lock":  # large, and only its being there matters
+        return [Fact("lock", path, 1, path.rpartition("/")[2].lower())]
+    idioms = IDIOMS.get(path.rpartition(".")[2]) if role in ("product", "test") else None
+    if not rule and not idioms:
+        return []
+    data = reader.read_source(path)
+    facts = [*_from_settings(rule, path, data)] if rule else []
+    if role != "product":
+        facts = [fact for fact in facts if fact.kind not in ("service", "package", "manifest", "log-library")]
+    if idioms:
+        facts += _from_tests(idioms, path, data) if role == "test" else _from_product(idioms, path, data)
+    return facts
+
+
+def _from_settings(rule: FileRule, path: str, data: bytes) -> Iterator[Fact]:
+    meant = data if rule.signals == "licence" or rule.fact == "guide" else without_comments(data)
+    if rule.fact and meant.strip():
+        yield Fact(rule.fact, path, 1, rule.name)
+    if rule.signals:
+        yield from SIGNALS[rule.signals].search(path, meant)
+    if rule.reader and data.strip():
+        try:
+            for fact in _READERS[rule.reader](path, data):
+                yield fact._replace(name=rule.name) if fact.kind == "pipeline" else fact
+        except Malformed as error:
+            yield Fact(f"malformed-{rule.reader}", path, error.line)
+
+
+def _from_tests(idioms: Idioms, path: str, data: bytes) -> Iterator[Fact]:
+    for cases in idioms.count("cases", path, data):
+        yield cases
+        yield Fact("test-file", path, cases.line)
+        yield from idioms.count("disabled", path, data)
+        if not _ASSERTION.search(data):
+            yield Fact("no-assertion", path, cases.line)
+
+
+def _from_product(idioms: Idioms, path: str, data: bytes) -> Iterator[Fact]:
+    if not data or origin_of(path, data, data.count(b"\n") + 1) != "written":
+        return
+    yield Fact("product-file", path)
+    if idioms.inline_tests:
+        yield from _from_tests(idioms, path, data)
+        data = data.partition(idioms.inline_tests)[0]
+    if not _TOOLING.search(path):
+        for kind in ("logs", "prints", "reads"):
+            yield from idioms.count(kind, path, data)
+        yield from (fact._replace(kind="service") for fact in idioms.count("serves", path, data))

@@ -1,0 +1,1 @@
+"""trustCheck: what a repository would run, and what it hides."""

@@ -1,0 +1,194 @@
+"""trustCheck: weigh what was found by what reaches it, and put it into words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fumehood.analysis.source.origin import is_vendored
+from fumehood.analysis.source.roles import role_of
+from fumehood.analysis.tables import Language, Wording, sentences
+from fumehood.analysis.trust.follow import Step
+from fumehood.analysis.trust.hooks import Hook
+from fumehood.analysis.trust.reach import Reach, is_danger
+from fumehood.analysis.trust.signs import Hit, clues_in, shorten
+from fumehood.analysis.trust.survey import Survey, survey
+from fumehood.results.trust import Finding, Level, LevelCounts, Trigger, TrustReport
+from fumehood.toolkit import Project
+from fumehood.toolkit.masking import credential_spans, mask
+
+OTHERS_SHOWN = 5
+ROUTE_SHOWN = 6
+LISTED_SINGLY = 3
+"""More findings than this of one rule and level are told as one, unless each could matter."""
+
+say = Wording(__file__)
+
+_LEVELS: tuple[Level, ...] = ("danger", "review", "runs")
+_TRIGGERS: tuple[Trigger, ...] = ("unpack", "git", "editor", "devcontainer", "agent", "install", "build", "run", "read")
+_ON_UNPACKING = ("link-", "colliding-", "escaping-", "duplicate-", "encrypted-", "bomb-")
+_NOT_CODE = ("secret", "key-store", "wrapper-jar", "archive")
+"""Being run changes nothing about these."""
+_AS_ONE = {"binary-program", "archive", "colliding-name", "dependency-address", "lock-mismatch", "key-store"}
+_IMPLIED_BY = {
+    "download": {"download-run", "download-then-run", "hidden-order"},
+    "fetch-near-eval": {"fetch-eval", "require-eval"},
+    "credentials": {"credentials-sent", "hidden-order"},
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A finding before it is grouped, cited and worded."""
+
+    level: Level
+    trigger: Trigger
+    rules: tuple[str, ...]
+    """Its sentences, the first of which names it."""
+    place: Step
+    excerpt: str = ""
+    route: list[Step] = field(default_factory=list)
+    aside: bool = False
+    single: bool = False
+    """Never told as one with others."""
+
+
+def check_trust(project: Project, language: Language = "en") -> TrustReport:
+    """The whole report, unpaged. The project must have been listed without regard to `.gitignore`."""
+    found = survey(project)
+    hooks = sorted(found.hooks, key=lambda hook: (_is_aside(hook), not hook.automatic))
+    reach = Reach(project, found, hooks)
+    drafts = [*_from_hooks(hooks, reach), *_from_files(found, reach)]
+    findings = [_finding(group, project, language) for group in _grouped(drafts)]
+    counts = Counter(finding.level for finding in findings)
+    totals = {level: counts[level] for level in _LEVELS}
+    complete = not (found.unread or project.partial)
+    outcome = "danger" if totals["danger"] else "no-danger" if found.texts + found.binaries else "empty"
+    return TrustReport(
+        path=project.path,
+        complete=complete,
+        summary=sentences(
+            language,
+            say("cut-short", language) if project.partial else "",
+            say("incomplete", language, count=found.unread) if found.unread else "",
+            say(f"outcome-{outcome}", language, **totals),
+        ),
+        counts=LevelCounts(**totals),
+        findings=findings,
+        checked=say("checked", language, texts=found.texts, binaries=found.binaries, links=len(found.links.targets)),
+    )
+
+
+def _lies_aside(path: str) -> bool:
+    return role_of(path) != "product" or is_vendored(path)
+
+
+def _is_aside(hook: Hook) -> bool:
+    """In a project of its own among the tests, examples or copied code. Test runners load theirs wherever they are."""
+    return hook.rule != "test-setup" and not hook.path.startswith(".") and _lies_aside(hook.path)
+
+
+def _from_hooks(hooks: list[Hook], reach: Reach) -> Iterator[Draft]:
+    for hook in hooks:
+        step = Step.of(hook)
+        aside = _is_aside(hook)
+        shown = f"{hook.label}: {hook.command}" if hook.label else hook.command or ""
+        draft = Draft(hook.level, hook.trigger, (hook.rule,), step._replace(line=hook.line), shown, aside=aside)
+        if danger := reach.danger_from(hook):
+            route, hit = danger
+            if hook.command is None and len(route) == 1:
+                continue  # the file's own finding says it all
+            route[-1] = route[-1]._replace(line=hit.line)
+            draft = replace(draft, level="danger", rules=(hook.rule, hit.rule), route=route, single=True)
+        elif hook.command is not None and not hook.is_setting and (hits := _telling(reach.hits.get(step, []))):
+            if hook.automatic or hits[0].alone:
+                draft = replace(draft, level="review", rules=(hook.rule, hits[0].rule))
+        elif hook.rule == "trigger-file":
+            continue
+        if draft.level == "danger" and aside:
+            draft = replace(draft, level="review")
+        yield replace(draft, single=draft.single or (hook.automatic and hook.command is not None and _is_rare(hook)))
+
+
+def _is_rare(hook: Hook) -> bool:
+    return not _is_aside(hook) and (hook.level != "runs" or hook.rule == "install-script")
+
+
+def _telling(hits: list[Hit]) -> list[Hit]:
+    rules = {hit.rule for hit in hits}
+    return [hit for hit in hits if rules.isdisjoint(_IMPLIED_BY.get(hit.rule, ()))]
+
+
+def _from_files(found: Survey, reach: Reach) -> Iterator[Draft]:
+    for path, hits in sorted(found.hits.items()):
+        hook = reach.origin.get(Step(path))
+        for hit in _telling(hits):
+            place = Step(path, hit.line)
+            stands_alone = hit.alone == "anywhere" or (hit.alone == "code" and path in found.code)
+            if hook and not hit.rule.startswith(_NOT_CODE) and (stands_alone or _matters(hit, hook)):
+                aside = _is_aside(hook)
+                level: Level = "danger" if is_danger(hit, hook) and not aside else "review"
+                route = [*reach.route_to(Step(path))[:-1], place]
+                rules = (hit.rule, f"when-{hook.trigger}")
+                yield Draft(level, hook.trigger, rules, place, hit.excerpt, route, aside, is_danger(hit, hook))
+            elif hit.rule == "wrapper-jar":
+                yield Draft("runs", "build", (hit.rule,), place, aside=_lies_aside(path))
+            elif stands_alone:
+                trigger: Trigger = "run" if hit.alone == "code" else "read"
+                trigger = "unpack" if hit.rule.startswith(_ON_UNPACKING) else trigger
+                aside = _lies_aside(path) and not hit.rule.endswith("-entry")
+                yield Draft("review", trigger, (hit.rule,), place, hit.excerpt, aside=aside)
+
+
+def _matters(hit: Hit, hook: Hook) -> bool:
+    """Whether a hit that would go unmentioned alone is worth telling because this hook reaches it."""
+    if hit.rule == "invisible-character":
+        return hook.rule == "agent-instructions"
+    return hook.automatic or bool(hit.alone) or hit.danger == "reached" or hit.rule in ("unread", "malformed")
+
+
+def _grouped(drafts: list[Draft]) -> list[list[Draft]]:
+    alike: dict[tuple[object, ...], list[Draft]] = {}
+    for draft in drafts:
+        alike.setdefault((draft.level, draft.trigger, draft.rules, draft.aside, draft.single), []).append(draft)
+    groups = []
+    for group in alike.values():
+        first = group[0]
+        is_routine = first.level == "runs" or first.rules[0] in _AS_ONE
+        as_one = not first.single and (first.aside or (is_routine and len(group) > LISTED_SINGLY))
+        groups += [group] if as_one else [[draft] for draft in group]
+    return sorted(groups, key=lambda group: _rank(group[0]))
+
+
+def _rank(draft: Draft) -> tuple[int, bool, int]:
+    return _LEVELS.index(draft.level), draft.aside and not draft.single, _TRIGGERS.index(draft.trigger)
+
+
+def _finding(group: list[Draft], project: Project, language: Language) -> Finding:
+    def cite(step: Step) -> str:
+        return project.cite(step.path) + (f":{step.line}" if step.line else "")
+
+    first = group[0]
+    route = first.route if len(first.route) <= ROUTE_SHOWN else first.route[:2] + first.route[2 - ROUTE_SHOWN :]
+    keys = [*first.rules, *["aside"] * first.aside]
+    return Finding(
+        level=first.level,
+        trigger=first.trigger,
+        rule=first.rules[0],
+        path=project.cite(first.place.path),
+        line=first.place.line,
+        summary=sentences(language, *(say(key, language) for key in keys)),
+        excerpt=shorten(mask(first.excerpt, "command.sh")) or None,
+        via=[cite(step) for step in route] if len(route) > 1 else None,
+        count=len(group),
+        others=[cite(draft.place) for draft in group[1 : OTHERS_SHOWN + 1]] or None,
+    )
+
+
+def warm_up() -> None:
+    """RE2 builds its automata as it reads. Built here, they are shared by every worker."""
+    for file in Path(__file__).parent.parent.rglob("*"):
+        if file.suffix in (".py", ".toml"):
+            data = file.read_bytes()
+            clues_in(data)
+            credential_spans(data)

@@ -1,0 +1,199 @@
+"""Follow commands into the scripts that they name, and scripts into what they import or start."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from posixpath import dirname
+from typing import NamedTuple
+
+from fumehood.analysis.trust.hooks import Hook
+from fumehood.analysis.trust.links import Links
+from fumehood.toolkit import Project, Unreadable
+
+LONGEST_SCRIPT = 500_000
+"""Anything longer is a bundle: it is searched for signs like any file, but names nothing of the project's."""
+
+_JAVASCRIPT = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts", ".jsx", ".tsx")
+_SHELL_LIKE = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd", ".envrc")
+_MODULE_ENDINGS = (*_JAVASCRIPT, "/index.js", "/index.ts", ".py", "/__init__.py", "/__main__.py", ".rb")
+_GIT_HOOKS = ("pre-commit", "commit-msg", "post-commit", "post-checkout", "post-merge", "pre-push", "post-index-change")
+
+_INTERPRETER = re.compile(
+    r"(?:(?:ba|z|da|k)?sh|source|\.|node|nodemon|tsx|ts-node|babel-node|jiti|zx|bun|deno|python[\d.]*|py|ruby|perl|php"
+    r"|pwsh|powershell|cmd|call|start|[wc]script|osascript|java|go|pm2|source_env)(?:\.exe)?"
+)
+_WRAPPERS = {
+    "sudo",
+    "env",
+    "exec",
+    "nohup",
+    "time",
+    "npx",
+    "cross-env",
+    "uv",
+    "poetry",
+    "pipenv",
+    "run",
+    "then",
+    "do",
+    "if",
+}
+_MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
+_SEPARATOR = re.compile(r"&&?|\|\|?|[;\n`]|\$\(|\s[-/]c(?:ommand)?\s|concurrently\s|\"\s+\"", re.IGNORECASE)
+_HERE = re.compile(r"""\$\(dirname [^)\n]{0,80}\)|\$\(\w+\)|\$\{[^}\n]{0,80}\}|\$\w+|%~dp0|%\w+%""")
+_WORD = re.compile(r"""[^\s"'(),\[\]]+""")
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_IMPORT = re.compile(r"""(?:require(?:_relative)?|import|from|URL)[\s(]{0,9}["'`](\.[^"'`\n]{0,200})["'`]""")
+_PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from (\.*)([\w.]*) )?import \(?([\w., ]+)", re.MULTILINE)
+_STARTS = re.compile(
+    r"(?:exec|spawn|fork|system|[pP]open|subprocess\.|run_path|Command::new|commandLine)\w{0,20}[ (]([^\n]{0,300})"
+)
+
+
+class Step(NamedTuple):
+    """A whole file, or one command in it."""
+
+    path: str
+    line: int | None = None
+    command: str | None = None
+
+    @classmethod
+    def of(cls, hook: Hook) -> "Step":
+        return cls(hook.path) if hook.command is None else cls(hook.path, hook.line, hook.command)
+
+
+class Follower:
+    def __init__(self, project: Project, links: Links, hooks: Iterable[Hook]) -> None:
+        self._project = project
+        self._links = links
+        self._unread = {path for path in project.skipped if path not in links.targets}
+        self._scripts: dict[tuple[str, str], Step] = {}
+        for hook in hooks:
+            if hook.path.endswith("package.json") and not hook.is_setting:
+                self._scripts[dirname(hook.path), hook.label] = Step.of(hook)
+        self._find = cache(self._look_up)
+
+    def next_steps(self, step: Step) -> list[Step]:
+        homes = _homes(step.path)
+        if step.command is None:
+            found = self._from_file(step.path, homes)
+        elif step.path.lower().endswith("cargo.toml") and step.command == "true":
+            found = self._named("src/lib.rs", homes)
+        else:
+            found = self._from_command(step.command, homes)
+        return [other for other in dict.fromkeys(found) if other != step]
+
+    def shell_text(self, step: Step) -> str:
+        """The commands of a step that is a command or a shell script, and nothing for any other."""
+        if step.command is not None:
+            return step.command
+        name = step.path.rpartition("/")[2].lower()
+        text = self._read(step.path) if "." not in name or name.endswith(_SHELL_LIKE) else ""
+        return "" if re.match(r"#!.*(?:node|python|ruby)", text) else _COMMENT_LINE.sub("", text)
+
+    def _from_command(self, command: str, homes: tuple[str, ...]) -> Iterator[Step]:
+        """Only what stands where a program or its script would: `cat notes.md` runs nothing."""
+        command = _HERE.sub("./", command).replace("\\\n", " ").replace("\\", "/")
+        for part in _SEPARATOR.split(command):
+            words = [word.lstrip("@!") for word in _WORD.findall(part)]
+            while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0][:1] in ("-", "")):
+                del words[0]
+            if not words:
+                continue
+            program = words[0].rpartition("/")[2].lower()
+            arguments = [word.rpartition("=")[2] for word in words[1:] if word[:1] != "-" or "=" in word]
+            if program == "cd" and arguments:
+                homes = (f"{homes[0]}/{arguments[0]}", *homes[:3])
+            elif program == "make":
+                yield from self._recipes(arguments, homes)
+            elif program in _MANAGERS or words[0].startswith("npm:"):
+                yield from self._package_scripts(arguments or [words[0].removeprefix("npm:")], homes)
+            yield from self._named(words[0], homes) if "/" in words[0] or "." in words[0] or len(words) == 1 else ()
+            if _INTERPRETER.fullmatch(program):
+                yield from self._scripts_among(
+                    arguments, homes, preloads=bool({"-r", "--require", "--import"} & {*words})
+                )
+
+    def _scripts_among(self, arguments: list[str], homes: tuple[str, ...], *, preloads: bool) -> Iterator[Step]:
+        """What follows an interpreter's script is data for that script."""
+        for word in arguments[:6]:
+            if found := [*self._named(word, homes)] or [*self._named(word.replace(".", "/"), homes)]:
+                yield from found
+                if not preloads:
+                    return
+
+    def _package_scripts(self, words: list[str], homes: tuple[str, ...]) -> Iterator[Step]:
+        for home in homes:
+            folder = self._links.resolve(home) or ""
+            names = [(folder, when + word) for word in words[:8] for when in ("pre", "", "post")]
+            if found := [self._scripts[name] for name in names if name in self._scripts]:
+                yield from found
+                return
+
+    def _recipes(self, targets: list[str], homes: tuple[str, ...]) -> Iterator[Step]:
+        """The rules of a Makefile for these targets or its first, each with a call for its prerequisites."""
+        for makefile in [*self._named("Makefile", homes)][:1]:
+            text = self._read(makefile.path)
+            for name in [re.escape(target) for target in targets[:20]] or [r"\w[\w-]*"]:
+                if rule := re.search(rf"(?m)^{name}[ \t]*:(?!=)([^\n#]*).*((?:\n\t.*)*)", text):
+                    before = f"make {rule[1]}" if rule[1].strip() else ""
+                    yield Step(makefile.path, text.count("\n", 0, rule.start()) + 1, before + rule[2])
+
+    def _from_file(self, path: str, homes: tuple[str, ...]) -> Iterator[Step]:
+        name = path.rpartition("/")[2].lower()
+        if name.endswith((".md", ".mdc", ".json", ".txt", ".toml", ".xml", "rules")):
+            return
+        if script := self.shell_text(Step(path)):
+            yield from self._from_command(script, homes)
+            return
+        text = self._read(path)
+        if name.endswith(".py"):
+            for dots, package, names in _PYTHON_IMPORT.findall(text):
+                start = "../" * (len(dots) - 1) + package.replace(".", "/") + "/" * bool(package)
+                for module in [start.rstrip("/"), *(start + each.replace(".", "/") for each in _WORD.findall(names))]:
+                    yield from (step for step in self._named(module, homes) if step.path.endswith(".py"))
+        else:
+            for module in _IMPORT.findall(text):
+                found = [*self._named(module, homes[:1])] or [*self._named(module.removesuffix(".js"), homes[:1])]
+                yield from (step for step in found if self._is_code(step.path, text, module))
+        for arguments in _STARTS.findall(text):
+            yield from self._from_command(
+                re.sub(r"path\.\w+\(|__dirname|\w+\.(?:execPath|executable)", " ", arguments), homes
+            )
+
+    def _is_code(self, path: str, text: str, module: str) -> bool:
+        """A bundler's `import` of a picture or a style runs nothing, but Node's `require` runs any file."""
+        return path.endswith((*_JAVASCRIPT, ".rb", ".vue", ".node")) or (
+            not path.endswith(".json") and any(f"require({quote}{module}" in text for quote in "'\"")
+        )
+
+    def _named(self, word: str, homes: tuple[str, ...]) -> Iterator[Step]:
+        for home in homes if word and len(word) < 300 and not word.startswith("/") else ():
+            if found := self._find(f"{home}/{word}"):
+                yield from map(Step, found)
+                return
+
+    def _look_up(self, name: str) -> list[str]:
+        path = self._links.resolve(name)
+        if path is None:
+            return [link for link in [Links().resolve(name)] if link in self._links.targets]
+        for candidate in (path, *((path + ending).lstrip("/") for ending in _MODULE_ENDINGS)):
+            if candidate in self._project or candidate in self._unread:
+                return [candidate]
+        folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
+        withheld = [folder for folder in folders if folder in self._unread]
+        return withheld or [hook for name in _GIT_HOOKS if (hook := f"{path}/{name}") in self._project]
+
+    def _read(self, path: str) -> str:
+        try:
+            data = self._project.read_source(path)
+        except Unreadable:  # the sweep met the same, and made it a finding
+            return ""
+        return data.decode() if len(data) <= LONGEST_SCRIPT else ""
+
+
+def _homes(path: str) -> tuple[str, ...]:
+    """Where a relative name may start: the file's folder, the folder that its dot folder configures, and the top."""
+    folder = dirname(path)
+    owner = re.split(r"(?:^|/)\.[^/]", folder)[0]
+    return tuple(dict.fromkeys((folder, owner, "")))
