@@ -16,6 +16,7 @@ class Limits(BaseModel):
     file_mb: float = Field(gt=0, le=1 << 20)
     max_files: int = Field(gt=0)
     max_pages: int = Field(gt=0)
+    helpers: int = Field(default=1, ge=1, le=8)
 
     def out_of_memory(self, name: str) -> str:
         return f"{name} needed more than its {self.memory_mb} MB of memory. {_advice('memory_mb')}"

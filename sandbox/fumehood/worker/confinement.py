@@ -21,7 +21,6 @@ from fumehood.worker.messages import Setup
 assert sys.platform == "linux"
 
 MAX_DESCRIPTORS = 256
-MAX_HELPERS = 8
 FORK_SECONDS = 0.002
 LEAST_HELPER_MEMORY = 128 * MEGABYTE
 WORKER_SHARE = 1 / 3
@@ -144,7 +143,7 @@ class KernelCage(Cage):
     def limit(self, limits: Limits) -> None:
         memory = limits.memory_mb * MEGABYTE
         affordable = int(memory * (1 - WORKER_SHARE) / LEAST_HELPER_MEMORY)
-        self.helpers.count = max(1, min(self._confinement.processors, affordable, MAX_HELPERS))
+        self.helpers.count = max(1, min(self._confinement.processors, affordable, limits.helpers))
         self._unsent_seal = Seal(memory, math.ceil(limits.seconds) + 1, self.helpers.count)
         self._confinement.limit_memory(memory)
         _lower(0, resource.RLIMIT_CPU, self._unsent_seal.seconds)

@@ -47,6 +47,45 @@ class ResourcesTable(_Table):
     allow: list[str] | None = None
 
 
+class AccessRule(_Table):
+    """Who may use what over HTTP. In `subjects`, `tools`, `roots` and `prompts`, "*" means all."""
+
+    groups: list[str] = []
+    subjects: list[str] = []
+    tools: list[str] = []
+    roots: list[str] = []
+    resources: list[str] = []
+    prompts: list[str] = []
+    metrics: bool = False
+
+
+class AuthTable(_Table):
+    anonymous: bool = False
+    tokens: str | None = None
+    issuer: str | None = None
+    audience: str | None = None
+    jwks_url: str | None = None
+    subject_claim: str = "sub"
+    groups_claim: str = "groups"
+    scopes: list[Annotated[str, Field(pattern=r"^[!#-\[\]-~]+$")]] = []
+
+
+class AuditTable(_Table):
+    file: str | None = None
+
+
+class HttpTable(_Table):
+    hosts: list[str] = []
+    origins: list[str] = []
+    receive_seconds: float = Field(default=20, gt=0)
+    queue: int = Field(default=500, ge=0)
+    queue_seconds: float = Field(default=10, gt=0)
+    caller_rate: float = Field(default=10, gt=0)
+    caller_burst: int = Field(default=100, ge=1)
+    caller_requests: int = Field(default=32, ge=1)
+    caller_processes: int = Field(default=12, ge=2)
+
+
 class PolicyFile(_Table):
     version: Literal[1] = 1
     plugins: list[str] = []
@@ -56,6 +95,10 @@ class PolicyFile(_Table):
     files: FilesTable | None = None
     tools: dict[str, ToolTable] = {}
     resources: ResourcesTable | None = None
+    access: list[AccessRule] = []
+    auth: AuthTable | None = None
+    audit: AuditTable | None = None
+    http: HttpTable | None = None
 
 
 def bundled() -> dict[str, Path]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from fumehood.policy.file import PolicyError, bundled, locate, read_policy_file
+from fumehood.policy.private import SUBJECT, checked_parent
 from fumehood.policy.roots import Roots, checked_root, describe_roots, find_place, with_options
 from fumehood.toolkit.errors import Denied, did_you_mean
 from fumehood.toolkit.grant import Grant, Limits
@@ -17,6 +18,8 @@ NO_ROOT = (
     "No folder has been given to examine. Start fumehood with --root DIR, or add [roots] to its policy; "
     "`fumehood config CLIENT --root DIR` prints the entry for your client."
 )
+STANDARD_OUTPUT = "-"
+_OWN_FILE_KEYS = {"auth": "tokens", "audit": "file"}
 
 
 class Layer(NamedTuple):
@@ -48,6 +51,8 @@ class Policy:
     """Files of the server's, denied even inside a root."""
     roots_are_implied: bool = False
     """No one chose them, so they must not be a way under a denied folder."""
+    private_roots: Roots = field(default_factory=dict)
+    """Of each `{subject}` root, the folder that holds the callers' own. No call is ever granted that folder."""
     _scopes: dict[tuple[str, str], _Scope] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
@@ -57,12 +62,20 @@ class Policy:
         if name is None or (path := locate(name)) == default:
             return cls(layers, with_options({}, root_options))
         settings = read_policy_file(path)
-        roots = {name: checked_root(name, folder, path.parent) for name, folder in settings.get("roots", {}).items()}
+        folders = settings.get("roots", {})
+        private = {name: checked_parent(name, each, path.parent) for name, each in folders.items() if SUBJECT in each}
+        roots = {name: checked_root(name, each, path.parent) for name, each in folders.items() if name not in private}
         plugins = tuple(
             os.path.realpath(path.parent / os.path.expanduser(plugin)) if plugin.endswith(".py") else plugin
             for plugin in settings.get("plugins", ())
         )
-        return cls([*layers, Layer(path.name, settings)], with_options(roots, root_options), plugins, (path.resolve(),))
+        own_files = [path.resolve()]
+        for table, key in _OWN_FILE_KEYS.items():
+            if (file := settings.get(table, {}).get(key, STANDARD_OUTPUT)) != STANDARD_OUTPUT:
+                settings[table][key] = str(path.parent / os.path.expanduser(file))
+                own_files.append(Path(os.path.realpath(settings[table][key])))
+        layers.append(Layer(path.name, settings))
+        return cls(layers, with_options(roots, root_options), plugins, tuple(own_files), private_roots=private)
 
     def check_names(self, tools: Collection[str], backends: Collection[str]) -> None:
         """Refuse a policy that names what does not exist: a rule for a misspelt tool would protect nothing."""
@@ -71,7 +84,7 @@ class Policy:
                 if tool not in tools:
                     raise PolicyError(f"{layer.name}: unknown tool {tool}.{did_you_mean(tool, tools)}")
                 for root in table.get("roots", ()):
-                    if root not in self.roots:
+                    if root not in self.roots and root not in self.private_roots:
                         hint = did_you_mean(root, self.roots)
                         raise PolicyError(f"{layer.name}: tools.{tool}.roots names an unknown root {root}.{hint}")
         if (backend := self.table("sandbox")["backend"]) not in backends:
@@ -92,7 +105,8 @@ class Policy:
         return Limits(**{name: own.get(name, value) for name, value in self.table("limits").items()})
 
     def roots_for(self, tool: str) -> Roots:
-        return {name: self.roots[name] for name in self.table("tools", tool).get("roots", self.roots)}
+        names = self.table("tools", tool).get("roots", self.roots)
+        return {name: self.roots[name] for name in names if name in self.roots}
 
     def describe_roots(self, tool: str) -> str:
         return describe_roots(self.roots_for(tool), named=len(self.roots) > 1) or "none"

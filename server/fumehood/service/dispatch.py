@@ -4,14 +4,13 @@ import logging
 import time
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from fumehood.isolation.backend import OnProgress, ignore_progress
 from fumehood.isolation.conversation import BadReply
-from fumehood.isolation.sandbox import Sandbox
 from fumehood.policy.policy import Policy
 from fumehood.protocol.revisions import Json
 from fumehood.toolkit import Content, Grant, Result
@@ -22,6 +21,12 @@ from fumehood.toolkit.visible import reveal_all
 from fumehood.worker.messages import Call
 
 log = logging.getLogger(__name__)
+
+
+class Runner(Protocol):
+    """The `Sandbox`, or something that stands before it."""
+
+    async def run(self, call: Call, on_progress: OnProgress) -> tuple[str, Any]: ...
 
 
 class ToolReply(NamedTuple):
@@ -47,7 +52,7 @@ def _text(text: str) -> list[Json]:
 
 
 class Dispatcher:
-    def __init__(self, policy: Policy, sandbox: Sandbox) -> None:
+    def __init__(self, policy: Policy, sandbox: Runner) -> None:
         self._policy = policy
         self._sandbox = sandbox
 
