@@ -31,6 +31,7 @@ def _raise_limit(_):
 
 ACTS = {
     "read": lambda path: Path(path).read_text("utf-8"),
+    "open": lambda path: os.close(os.open(path, os.O_RDONLY)),
     "list": os.listdir,
     "create": lambda path: Path(path).write_text("x", "utf-8"),
     "truncate": lambda path: os.close(os.open(path, os.O_RDONLY | os.O_TRUNC)),

@@ -7,17 +7,19 @@ import signal
 from typing import Any
 
 import anyio
-from anyio.abc import ByteReceiveStream, ByteSendStream
+from anyio.abc import AnyByteReceiveStream, AnyByteSendStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import ValidationError
 
 from fumehood.isolation.backend import OnProgress
 from fumehood.toolkit.errors import Denied, NotFound, ToolError
+from fumehood.toolkit.grant import Limits
 from fumehood.worker.messages import PROGRESS_BURST, PROGRESS_PER_SECOND, Call, Frame
 
 log = logging.getLogger(__name__)
 
 FRAME_OVERHEAD = 4096
+PROGRESS_BYTES = 100
 ERROR_CHARACTERS = 2000
 _ERRORS = {"denied": Denied, "not-found": NotFound, "failed": ToolError}
 
@@ -39,7 +41,16 @@ class BadReply(ToolError):
         super().__init__(f"The reply of {name} was discarded: {fault}. Ask for less, or report this to its author.")
 
 
-async def converse(calls: ByteSendStream, replies: ByteReceiveStream, call: Call, on_progress: OnProgress) -> Any:
+def _most_frames(limits: Limits) -> int:
+    return 2 * PROGRESS_BURST + math.ceil(limits.seconds * PROGRESS_PER_SECOND)
+
+
+def most_bytes(limits: Limits) -> int:
+    """More than an honest worker sends in a whole call, and enough for `converse` to say what another did wrong."""
+    return limits.reply_bytes + 2 * FRAME_OVERHEAD + _most_frames(limits) * PROGRESS_BYTES
+
+
+async def converse(calls: AnyByteSendStream, replies: AnyByteReceiveStream, call: Call, on_progress: OnProgress) -> Any:
     limits = call.grant.limits
     with anyio.move_on_after(limits.seconds):
         with contextlib.suppress(anyio.BrokenResourceError):  # reading will tell why
@@ -51,7 +62,7 @@ async def converse(calls: ByteSendStream, replies: ByteReceiveStream, call: Call
 async def _listen(replies: BufferedByteReceiveStream, call: Call, on_progress: OnProgress) -> Any:
     limits = call.grant.limits
     reached = -math.inf
-    for _ in range(2 * PROGRESS_BURST + math.ceil(limits.seconds * PROGRESS_PER_SECOND)):
+    for _ in range(_most_frames(limits)):
         try:
             line = await replies.receive_until(b"\n", limits.reply_bytes + FRAME_OVERHEAD)
             if not line:

@@ -1,7 +1,6 @@
 """The near side of a warm parent: start it, and get streams to fresh workers from it."""
 
 import contextlib
-import json
 import socket
 import subprocess
 import sys
@@ -13,23 +12,14 @@ from anyio.abc import Process, SocketStream, UNIXSocketStream
 
 from fumehood.toolkit.errors import SandboxUnavailable
 from fumehood.worker import runtime
-from fumehood.worker.messages import Setup
+from fumehood.worker.messages import Setup, no_worker
 
 assert sys.platform == "linux"
 
+from fumehood.worker.spares import Spares, is_quiet
+
 START_SECONDS = 30
 STOP_SECONDS = 1
-SPARES = 2
-"""With one, calls that come back to back would find it still getting ready."""
-
-
-def _is_quiet(connection: socket.socket) -> bool:
-    """Neither a parent nor a waiting worker has anything to say, so anything to read means it has died."""
-    try:
-        connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 class Forks:
@@ -37,8 +27,7 @@ class Forks:
         self.landlock_abi = 0
         self._process = process
         self._control = control
-        self._preloaded = list(preloaded)
-        self._spares: list[socket.socket] = []
+        self._spares = Spares(control, preloaded)
 
     @classmethod
     async def start(cls, setup: Setup, wrapper: Sequence[str] = ()) -> Self:
@@ -70,7 +59,7 @@ class Forks:
             await anyio.wait_readable(self._control)
             if ready := self._control.recv(1):
                 self.landlock_abi = ready[0]
-                self._spares.append(self._fork())
+                self._spares.refill(1)
                 return
             if self._process.stderr:
                 complaint = b"".join([chunk async for chunk in self._process.stderr])
@@ -79,42 +68,28 @@ class Forks:
 
     @property
     def is_alive(self) -> bool:
-        return _is_quiet(self._control)
+        return is_quiet(self._control)
 
     @property
     def has_exited(self) -> bool:
         return self._process.returncode is not None
 
-    def _fork(self) -> socket.socket:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            try:
-                socket.send_fds(self._control, [json.dumps(self._preloaded).encode()], [theirs.fileno()])
-            except OSError as error:
-                ours.close()
-                raise SandboxUnavailable(f"No worker could be started ({error.strerror}). Try again.") from None
-        return ours
-
     @contextlib.asynccontextmanager
     async def worker(self, preload: Sequence[str]) -> AsyncIterator[SocketStream]:
         """A stream to a worker that was forked ahead. Leaving the context kills the worker."""
-        missing = [module for module in preload if module not in self._preloaded]
-        self._preloaded += missing
-        while self._spares and (missing or not _is_quiet(self._spares[0])):
-            self._spares.pop(0).close()
-        stream = await UNIXSocketStream.from_socket(self._spares.pop(0) if self._spares else self._fork())
+        try:
+            stream = await UNIXSocketStream.from_socket(self._spares.take(preload))
+        except OSError as error:
+            raise SandboxUnavailable(no_worker(error)) from None
         try:
             yield stream
         finally:
             await stream.aclose()
-            with contextlib.suppress(SandboxUnavailable):  # only now, so that forking does not slow the call
-                while len(self._spares) < SPARES:
-                    self._spares.append(self._fork())
+            self._spares.refill()
 
     def retire(self) -> None:
         """The parent exits when the calls that it has in hand are over."""
-        while self._spares:
-            self._spares.pop().close()
+        self._spares.close()
         self._control.close()
 
     async def aclose(self, patience: float = STOP_SECONDS) -> None:

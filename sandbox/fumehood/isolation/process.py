@@ -1,6 +1,5 @@
 """The `process` backend: a confined child of a warm parent for each call, inside bubblewrap if that works."""
 
-import contextlib
 import logging
 import sys
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ import anyio
 assert sys.platform == "linux"
 
 from fumehood.isolation import bubblewrap
-from fumehood.isolation.backend import Backend, OnProgress
+from fumehood.isolation.backend import Backend, OnProgress, Settings, identity
 from fumehood.isolation.conversation import converse
 from fumehood.isolation.forks import Forks
 from fumehood.toolkit.errors import SandboxUnavailable
@@ -21,19 +20,12 @@ from fumehood.worker.messages import Call, Setup
 log = logging.getLogger(__name__)
 
 
-def _identity(root: str | Path) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = Path(root).stat()
-        return status.st_dev, status.st_ino
-    return None
-
-
 class ProcessBackend(Backend):
     name = "process"
 
-    def __init__(self, setup: Setup, roots: Sequence[Path], *, use_bubblewrap: bool = True) -> None:
-        super().__init__(setup, roots)
-        self._wrapper = bubblewrap.wrapper(roots, setup.plugins) if use_bubblewrap else None
+    def __init__(self, setup: Setup, roots: Sequence[Path], settings: Settings) -> None:
+        super().__init__(setup, roots, settings)
+        self._wrapper = bubblewrap.wrapper(roots, setup.plugins)
         self._parents: list[Forks] = []
         """The last one takes new calls."""
         self._mounted: dict[str, tuple[int, int] | None] = {}
@@ -50,10 +42,11 @@ class ProcessBackend(Backend):
             log.info("bubblewrap does not work here: %s", error)
             self._wrapper, outer_wall = None, f"no bubblewrap ({error})"
             forks = await self._start_parent()
+        self.landlock_abi = forks.landlock_abi
         return f"Landlock ABI {forks.landlock_abi}, seccomp, {outer_wall}"
 
     async def _start_parent(self) -> Forks:
-        mounted = {str(root): _identity(root) for root in self.roots} if self._wrapper else {}
+        mounted = {str(root): identity(root) for root in self.roots} if self._wrapper else {}
         forks = await Forks.start(self.setup, self._wrapper or ())
         if not forks.landlock_abi:
             await forks.aclose()
@@ -66,7 +59,7 @@ class ProcessBackend(Backend):
         """A new one if the last has died, or if its mount shows a root that has since been replaced."""
         async with self._restarting:
             current = self._parents[-1]
-            if current.is_alive and (root not in self._mounted or self._mounted[root] == _identity(root)):
+            if current.is_alive and (root not in self._mounted or self._mounted[root] == identity(root)):
                 return current
             fresh = await self._start_parent()
             current.retire()

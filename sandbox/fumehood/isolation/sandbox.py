@@ -1,49 +1,48 @@
 """Choose a backend by trying it, and run calls on it. Nothing here ever falls back to `none`."""
 
 import logging
+import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import anyio
 
-from fumehood.isolation.backend import Backend, OnProgress
+from fumehood.isolation.backend import Backend, ImageNeeded, OnProgress, Settings
 from fumehood.toolkit.errors import SandboxUnavailable
 from fumehood.worker.messages import Call, Setup
 
 log = logging.getLogger(__name__)
 
 UNCONFINED = "none"
-
-
-def _process(setup: Setup, roots: Sequence[Path]) -> Backend:
-    if sys.platform == "linux":
-        from fumehood.isolation.process import ProcessBackend
-
-        return ProcessBackend(setup, roots)
-    raise SandboxUnavailable("it needs Linux (on Windows, WSL 2 will do)")
-
-
-def _unconfined(setup: Setup, roots: Sequence[Path]) -> Backend:
-    from fumehood.isolation.unconfined import UnconfinedBackend
-
-    return UnconfinedBackend(setup, roots)
-
-
-CONFINING: dict[str, Callable[[Setup, Sequence[Path]], Backend]] = {"process": _process}
+_CLASSES = {
+    "process": "fumehood.isolation.process:ProcessBackend",
+    "container": "fumehood.isolation.containers:WarmBackend",
+    "container-per-call": "fumehood.isolation.containers:PerCallBackend",
+    UNCONFINED: "fumehood.isolation.unconfined:UnconfinedBackend",
+}
+"""Imported only when tried: each needs libraries that the others do not."""
+CONFINING = [name for name in _CLASSES if name != UNCONFINED]
 """In the order in which `auto` tries them."""
-BACKENDS = {**CONFINING, UNCONFINED: _unconfined}
+
+
+def make_backend(name: str, setup: Setup, roots: Sequence[Path], settings: Settings) -> Backend:
+    if name == "process" and sys.platform != "linux":
+        raise SandboxUnavailable("it needs Linux (on Windows, WSL 2 will do)")
+    backend: Backend = pkgutil.resolve_name(_CLASSES[name])(setup, roots, settings)
+    return backend
 
 
 class Sandbox:
-    def __init__(self, choice: str, setup: Setup, roots: Sequence[Path], max_workers: int) -> None:
-        self._names = list(CONFINING) if choice == "auto" else [choice]
+    def __init__(self, choice: str, setup: Setup, roots: Sequence[Path], settings: Settings) -> None:
+        self._names = CONFINING if choice == "auto" else [choice]
         self._setup = setup
         self._roots = roots
+        self._settings = settings._replace(automatic=choice == "auto")
         self._backend: Backend | None = None
         self._starting = anyio.Lock(fast_acquire=True)
-        self._workers = anyio.Semaphore(max_workers, fast_acquire=True)
+        self._workers = anyio.Semaphore(settings.workers, fast_acquire=True)
 
     async def backend(self) -> Backend:
         """Started on first use. If that fails, the next use tries again."""
@@ -52,18 +51,21 @@ class Sandbox:
             return self._backend
 
     async def _first_that_works(self) -> Backend:
-        reasons = []
+        failed: dict[str, list[str]] = {}
+        kind = SandboxUnavailable
         for name in self._names:
             try:
-                backend = BACKENDS[name](self._setup, self._roots)
+                backend = make_backend(name, self._setup, self._roots, self._settings)
                 log.info("isolation: %s (%s)", name, await backend.start())
             except SandboxUnavailable as error:
-                reasons.append(f"{name}: {error}")
+                failed.setdefault(str(error).removesuffix("."), []).append(name)
+                kind = ImageNeeded if isinstance(error, ImageNeeded) else kind
             else:
                 return backend
-        raise SandboxUnavailable(
-            f"No sandbox works on this machine, so nothing was read. {'; '.join(reasons)}. Run `fumehood doctor` "
-            "for details. To go without one, for files that you trust, start fumehood with --no-sandbox."
+        reasons = " ".join(f"{' and '.join(names)}: {reason}." for reason, names in failed.items())
+        raise kind(
+            f"No sandbox could be started, so nothing was read. {reasons} Run `fumehood doctor` for details. "
+            "To go without one, for files that you trust, start fumehood with --no-sandbox."
         )
 
     async def run(self, call: Call, on_progress: OnProgress) -> tuple[str, Any]:

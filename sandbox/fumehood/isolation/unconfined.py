@@ -10,7 +10,7 @@ import anyio
 import psutil
 from anyio.abc import Process
 
-from fumehood.isolation.backend import Backend, OnProgress
+from fumehood.isolation.backend import Backend, OnProgress, Settings
 from fumehood.isolation.conversation import WorkerDied, converse
 from fumehood.toolkit.errors import ToolError
 from fumehood.toolkit.grant import MEGABYTE
@@ -53,8 +53,8 @@ async def _watch_memory(worker: Process, limit: int, killed: list[int]) -> None:
 class UnconfinedBackend(Backend):
     name = "none"
 
-    def __init__(self, setup: Setup, roots: Sequence[Path]) -> None:
-        super().__init__(setup, roots)
+    def __init__(self, setup: Setup, roots: Sequence[Path], settings: Settings) -> None:
+        super().__init__(setup, roots, settings)
         self._spares: list[Process] = []
 
     async def start(self) -> str:

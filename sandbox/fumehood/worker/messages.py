@@ -16,6 +16,10 @@ PROGRESS_PER_SECOND = 10
 PROGRESS_BURST = 20
 
 
+def no_worker(error: OSError) -> str:
+    return f"No worker could be started ({error.strerror}). Try again, or lower workers under [sandbox] in the policy."
+
+
 class Setup(BaseModel):
     """How to start workers. It travels on the command line, so it holds nothing from a caller."""
 

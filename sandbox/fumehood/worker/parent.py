@@ -23,6 +23,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Connection, wait
+from typing import NoReturn
 
 assert sys.platform == "linux"
 
@@ -32,7 +33,7 @@ from fumehood.worker import landlock, libc
 from fumehood.worker.call import serve_call
 from fumehood.worker.catalog import load_catalog, preload
 from fumehood.worker.confinement import WORKER_SHARE, Confinement, KernelCage, Seal
-from fumehood.worker.messages import Frame, Setup
+from fumehood.worker.messages import Frame, Setup, no_worker
 from fumehood.worker.rehearsal import rehearse, rehearse_at_length
 
 PACKET_BYTES = 1 << 16
@@ -53,6 +54,13 @@ class Child:
     def kill(self) -> None:
         if not self.reaped:  # until then the pid cannot be anyone else's
             os.kill(self.pid, signal.SIGKILL)
+
+
+def _say_last(stream: int, frame: Frame) -> None:
+    """On a line of its own, whatever the worker left unfinished, and without waiting for a reader."""
+    with contextlib.suppress(OSError):
+        os.set_blocking(stream, False)
+        os.write(stream, b"\n" + frame.encode())
 
 
 class Parent:
@@ -140,10 +148,22 @@ class Parent:
             if preload(json.loads(packet)):
                 gc.freeze()
                 self._confinement.measure()
+        for stream in streams:  # none, if there was no room for another descriptor
+            try:
+                self._fork_worker(stream)
+            except OSError as error:  # out of processes or descriptors: this call fails, and the others go on
+                _say_last(stream, Frame(error=no_worker(error)))
+                os.close(stream)
+
+    def _fork_worker(self, stream: int) -> None:
         link, far_link = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_link:
-            pid = self._fork(partial(self._work, streams[0], far_link), [streams[0], far_link.fileno()])
-        worker = self._adopt(Child(pid, streams[0], link))
+            try:
+                pid = self._fork(partial(self._work, stream, far_link), [stream, far_link.fileno()])
+            except OSError:
+                link.close()
+                raise
+        worker = self._adopt(Child(pid, stream, link))
         self._watch(link.fileno(), select.POLLIN, partial(self._hear, worker, link))
 
     def _work(self, stream: int, link: socket.socket) -> None:
@@ -201,16 +221,14 @@ class Parent:
             if child.link:
                 self._unwatch(child.link.fileno())
                 child.link.close()
-                with contextlib.suppress(OSError):
-                    os.set_blocking(child.stream, False)
-                    os.write(child.stream, b"\n" + Frame(exit=os.waitstatus_to_exitcode(ended[1])).encode())
+                _say_last(child.stream, Frame(exit=os.waitstatus_to_exitcode(ended[1])))
             for descriptor in (child.stream, *child.rulesets):
                 os.close(descriptor)
             for helper in child.helpers.values():
                 helper.kill()
 
 
-def main(setup: str) -> None:
+def main(setup: str) -> NoReturn:
     libc.drop_privileges()
     libc.forbid_inspection()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -12,6 +12,13 @@ from fumehood.worker.catalog import import_plugin
 from fumehood.worker.messages import Setup
 
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
+FIXED_ENVIRONMENT = {
+    "LC_ALL": "C.UTF-8",
+    "TZ": "UTC0",
+    # Otherwise glibc gives each large file's buffer back to the kernel, and faults the next one in anew.
+    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+}
 
 
 def _is_user_install() -> bool:
@@ -23,17 +30,18 @@ def interpreter() -> list[str]:
     return [sys.executable, "-E", "-P"] if _is_user_install() else [sys.executable, "-I"]
 
 
+def start_options(module: str) -> list[str]:
+    """Python's options for running `module.main` on the arguments that follow them."""
+    return ["-X", "utf8", "-c", f"import sys; from {module} import main; main(*sys.argv[1:])"]
+
+
 def command(module: str, setup: Setup) -> list[str]:
-    """Runs `module.main(setup)`."""
-    start = f"import sys; from {module} import main; main(sys.argv[1])"
-    return [*interpreter(), "-X", "utf8", "-c", start, setup.model_dump_json()]
+    return [*interpreter(), *start_options(module), setup.model_dump_json()]
 
 
 def environment() -> dict[str, str]:
     """Nothing of the front end's, except what Python cannot start without on Windows."""
-    fixed = {"LC_ALL": "C.UTF-8", "TZ": "UTC0"}
-    # Otherwise glibc gives each large file's buffer back to the kernel, and faults the next one in anew.
-    fixed |= {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20)}
+    fixed = dict(FIXED_ENVIRONMENT)
     if _is_user_install():
         fixed["PYTHONUSERBASE"] = site.getuserbase()
     return fixed | {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,24 +19,29 @@ from fumehood.service.server import Server
 from fumehood.worker import runtime
 
 TRIAL_SECONDS = 60
+ENGINE_VARIABLES = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")
+"""Clients do not pass on a shell's environment, so the entry has to."""
+
+Entry = Callable[[list[str], dict[str, str]], str]
 
 
-def _json_entry(key: str, **extra: str) -> Callable[[list[str]], str]:
-    def write(command: list[str]) -> str:
-        entry = {**extra, "command": command[0], "args": command[1:]}
+def _json_entry(key: str, **extra: str) -> Entry:
+    def write(command: list[str], environment: dict[str, str]) -> str:
+        entry = {**extra, "command": command[0], "args": command[1:], **({"env": environment} if environment else {})}
         return json.dumps({key: {"fumehood": entry}}, indent=2, ensure_ascii=False)
 
     return write
 
 
-def _toml_entry(command: list[str]) -> str:
-    program, arguments = (json.dumps(value, ensure_ascii=False) for value in (command[0], command[1:]))
-    return f"[mcp_servers.fumehood]\ncommand = {program}\nargs = {arguments}"  # JSON strings are TOML strings
+def _toml_entry(command: list[str], environment: dict[str, str]) -> str:
+    settings = {"command": command[0], "args": command[1:]} | {f"env.{key}": text for key, text in environment.items()}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items())
+    return "\n".join(["[mcp_servers.fumehood]", *lines])  # JSON strings are TOML strings
 
 
 class Client(NamedTuple):
     file: str
-    entry: Callable[[list[str]], str] = _json_entry("mcpServers")
+    entry: Entry = _json_entry("mcpServers")
 
 
 CLIENTS = {
@@ -59,11 +65,12 @@ def config(options: Options, client: str) -> None:
     policy = options.policy(working_directory())
     if not policy.roots:
         raise PolicyError("Say which folder may be examined: add --root DIR.")
-    anyio.run(_try_sandbox, Server(policy, options.backend))
+    backend = anyio.run(_try_sandbox, Server(policy, options.backend))
+    needed = ENGINE_VARIABLES if backend.startswith("container") else ()
     command = [*runtime.interpreter(), "-m", "fumehood.cli", "serve", *_arguments(options, policy)]
     _try_command(command)
     click.echo(f"These options work. Add this to {CLIENTS[client].file}:", err=True)
-    click.echo(CLIENTS[client].entry(command))
+    click.echo(CLIENTS[client].entry(command, {name: os.environ[name] for name in needed if name in os.environ}))
 
 
 def _arguments(options: Options, policy: Policy) -> list[str]:
@@ -80,9 +87,9 @@ def _arguments(options: Options, policy: Policy) -> list[str]:
     return arguments
 
 
-async def _try_sandbox(server: Server) -> None:
+async def _try_sandbox(server: Server) -> str:
     try:
-        await server.sandbox.backend()
+        return (await server.sandbox.backend()).name
     finally:
         await server.aclose()
 

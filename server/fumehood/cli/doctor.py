@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 import anyio
 import click
 
+from fumehood.cli.image import offer_to_build
+from fumehood.cli.options import policy_option
+from fumehood.policy.policy import Policy
+from fumehood.service.server import sandbox_settings
 from fumehood.toolkit.document import Aside, Block, Heading, Notice, Paragraph, Table, Title
 
 if TYPE_CHECKING:
@@ -12,7 +16,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
-def doctor() -> None:
+@policy_option
+def doctor(policy_name: str | None) -> None:
     """Test each sandbox on this machine, and say what holds and what to fix.
 
     The exit status is 0 if there is one that keeps every promise.
@@ -20,7 +25,11 @@ def doctor() -> None:
     from fumehood.isolation.diagnosis import diagnose_all
     from fumehood.writers.terminal import write_terminal
 
-    diagnoses = anyio.run(diagnose_all)
+    settings = sandbox_settings(Policy.load(policy_name), ["attempts"])
+    diagnoses = anyio.run(diagnose_all, settings)
+    waiting = any(each.needs_image for each in diagnoses) and not any(each.is_sound for each in diagnoses)
+    if waiting and offer_to_build():
+        diagnoses = anyio.run(diagnose_all, settings)
     write_terminal(_report(diagnoses))
     raise SystemExit(0 if any(diagnosis.is_sound for diagnosis in diagnoses) else 1)
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from fumehood.cli.image import offer_to_build
+from fumehood.isolation.backend import ImageNeeded
 from fumehood.isolation.sandbox import CONFINING, UNCONFINED
 from fumehood.policy.policy import Policy
 from fumehood.policy.roots import with_options
@@ -77,6 +79,12 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
         handler.setFormatter(_LogFormat("%(asctime)s fumehood %(levelname)s %(message)s"))
         logging.basicConfig(handlers=[handler])
         logging.getLogger("fumehood").setLevel(log_level.upper())
-        command(Options(roots, policy_name, UNCONFINED if no_sandbox else sandbox), **rest)
+        options = Options(roots, policy_name, UNCONFINED if no_sandbox else sandbox)
+        try:
+            command(options, **rest)
+        except ImageNeeded:
+            if not offer_to_build():
+                raise
+            command(options, **rest)
 
     return with_server_options

@@ -1,12 +1,13 @@
 """One policy file: its form, and reading it."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 import fumehood
 from fumehood.toolkit.errors import FumehoodError, did_you_mean
@@ -31,11 +32,33 @@ LimitsTable: Any = create_model("LimitsTable", __base__=_Table, **_LIMITS)
 class SandboxTable(_Table):
     backend: str | None = None
     workers: int | None = Field(default=None, ge=1, le=1000)
+    idle_seconds: float | None = Field(default=None, gt=0, le=86_400)
+    image: str | None = None
+    runtime: str | None = None
+
+
+_FROM_THE_ROOT = "patterns start at the root. Give the path below it, as in /private/ or **/private/"
+_MISTAKES = {
+    r"^!?(~/|~\\|[A-Za-z]:[/\\])": _FROM_THE_ROOT,
+    r"\\(?![ !#\[\]])": "folders are separated by / on every system. For a literal * or ?, write [*] or [?]",
+    r"(^!?|/)\.\.?(/|$)": f"no path has . or .. in it, and {_FROM_THE_ROOT}",
+}
+"""Patterns that are valid, but would silently protect nothing."""
+
+
+def _checked_pattern(pattern: str) -> str:
+    for mistake, reason in _MISTAKES.items():
+        if re.search(mistake, pattern):
+            raise PydanticCustomError("pattern", "{fault}", {"fault": f"'{pattern}' cannot work: {reason}"})
+    return pattern
+
+
+Pattern = Annotated[str, AfterValidator(_checked_pattern)]
 
 
 class FilesTable(_Table):
-    deny: list[str] = []
-    allow: list[str] | None = None
+    deny: list[Pattern] = []
+    allow: list[Pattern] | None = None
 
 
 class ToolTable(FilesTable, LimitsTable):  # type: ignore[misc]

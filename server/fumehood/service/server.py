@@ -1,11 +1,11 @@
 """The MCP methods. A `Service` knows nothing of connections or of the order of requests."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from fumehood.isolation.backend import OnProgress
+from fumehood.isolation.backend import OnProgress, Settings
 from fumehood.isolation.sandbox import CONFINING, Sandbox
 from fumehood.policy.access import check_access
 from fumehood.policy.policy import Policy
@@ -42,6 +42,11 @@ def checked_catalog(policy: Policy) -> Catalog:
     policy.check_names([name for kind, name in catalog if kind == "tool"], ["auto", *CONFINING])
     check_access(policy, catalog)
     return catalog
+
+
+def sandbox_settings(policy: Policy, tools: Iterable[str]) -> Settings:
+    table = {key: value for key, value in policy.table("sandbox").items() if key != "backend"}
+    return Settings(memory_mb=max(policy.limits(tool).memory_mb for tool in tools), **table)
 
 
 class Context(NamedTuple):
@@ -165,9 +170,9 @@ class Server(Service):
     def __init__(self, policy: Policy, backend: str | None = None, *, long_lived: bool = False) -> None:
         catalog = checked_catalog(policy)
         roots = [*policy.roots.values(), *policy.private_roots.values()]
-        settings = policy.table("sandbox")
+        settings = sandbox_settings(policy, (name for _, name in catalog))
         setup = Setup(plugins=policy.plugins, rehearse=long_lived)
-        sandbox = Sandbox(backend or settings["backend"], setup, roots, settings["workers"])
+        sandbox = Sandbox(backend or policy.table("sandbox")["backend"], setup, roots, settings)
         super().__init__(policy, catalog, sandbox, sandbox)
 
     async def warm_up(self) -> None:

@@ -1,0 +1,79 @@
+"""What a container is shown of this machine, and where. Every mount is read-only and stands alone."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path, PurePath, PurePosixPath
+from typing import NamedTuple
+
+import psutil
+
+from fumehood.toolkit.grant import Grant
+from fumehood.worker.catalog import import_plugin
+
+PLUGINS = PurePosixPath("/plugins")
+"""The Dockerfile puts it on the module path."""
+
+
+class Mount(NamedTuple):
+    source: str
+    target: str
+
+
+def inner_root(root: PurePath) -> PurePosixPath:
+    """Never the host's own path, which could have a drive letter or cover our code. Reports use the last name."""
+    return PurePosixPath("/mnt", root.name or "root")
+
+
+def project_mounts(root: str, part: str = "") -> list[Mount]:
+    """`part` of the root, and then each file system that is mounted below that.
+
+    A recursive bind would leave those writable on many engines, and leaving them out would show them as empty.
+    """
+    source = Path(root, part)
+    below = os.path.join(source, "")
+    points = {each.mountpoint for each in psutil.disk_partitions(all=True)} if sys.platform == "linux" else set()
+    nested = sorted(Path(point) for point in points if point.startswith(below) and os.path.exists(point))
+    inner = inner_root(Path(root))
+    paths = dict.fromkeys([source, *nested])
+    return [Mount(str(path), str(inner / path.relative_to(root).as_posix())) for path in paths]
+
+
+def needed_part(grant: Grant) -> str:
+    """The least of the root from which a worker gives the same answer as from all of it.
+
+    That is the target as far as it exists: an archive for its member, or the folder in which to look for near names.
+    """
+    part = Path(grant.root)
+    for name in filter(None, grant.target.split("/")):
+        if os.path.islink(part / name) or not (os.path.isdir(part / name) or os.path.isfile(part / name)):
+            break
+        part /= name
+    with contextlib.suppress(OSError):
+        if part.is_file() and part.stat().st_nlink > 1:  # its other name may be a denied one, anywhere in the root
+            return ""
+    return part.relative_to(grant.root).as_posix()
+
+
+def plugin_mounts(plugins: Iterable[str]) -> tuple[tuple[str, ...], list[Mount]]:
+    """What the plugins are called in a container, and the mounts that put them there."""
+    names, mounts = [], []
+    for number, plugin in enumerate(plugins):
+        if os.path.isabs(plugin):
+            mounts.append(Mount(plugin, str(PLUGINS / str(number) / Path(plugin).name)))
+        elif not plugin.startswith("fumehood."):
+            mounts.append(_package_mount(plugin))
+        names.append(mounts[-1].target if os.path.isabs(plugin) else plugin)
+    return tuple(names), list(dict.fromkeys(mounts))
+
+
+def _package_mount(module: str) -> Mount:
+    """The outermost package that is more than a namespace, or else the module's file."""
+    names = module.split(".")
+    for depth in range(1, len(names) + 1):
+        if file := import_plugin(".".join(names[:depth])).__file__:
+            break
+    source = Path(os.path.realpath(file or ""))
+    source = source.parent if source.stem == "__init__" else source
+    return Mount(str(source), str(PLUGINS.joinpath(*names[: depth - 1], names[depth - 1] + source.suffix)))

@@ -1,0 +1,130 @@
+"""The first process of a container. It copies bytes between the front end and the workers of a warm parent.
+
+The parent is forked before any input is read, so it never sees a request. The relay exits when its
+input ends or the parent dies, and the container ends with it: that is why none outlives the front end.
+"""
+
+import contextlib
+import json
+import os
+import select
+import socket
+import sys
+from typing import NoReturn
+
+assert sys.platform == "linux"
+
+from fumehood.worker import libc
+from fumehood.worker.multiplex import EMPTY_MOUNT, HEADER, OTHER_VERSION, READY, RECORD_BYTES, fingerprint
+from fumehood.worker.spares import SPARES, Spares
+
+INPUT, OUTPUT = 0, 1
+
+
+class Relay:
+    def __init__(self, control: socket.socket, spares: Spares, keep_ready: int) -> None:
+        self._control = control
+        self._spares = spares
+        self._keep_ready = keep_ready
+        self._workers: dict[int, socket.socket] = {}
+        self._unfinished = b""
+
+    def serve(self, patience: float) -> None:
+        """With no call for `patience` seconds, the engine has lost the front end without telling us."""
+        while True:
+            channels = {worker.fileno(): channel for channel, worker in self._workers.items()}
+            poll = select.poll()
+            for descriptor in (INPUT, self._control.fileno(), *channels):
+                poll.register(descriptor, select.POLLIN)
+            ready = {descriptor for descriptor, _ in poll.poll(None if channels else patience * 1000)}
+            for descriptor in ready & channels.keys():
+                self._hear(channels[descriptor])
+            if not ready or self._control.fileno() in ready or (INPUT in ready and not self._read_orders()):
+                return
+
+    def _read_orders(self) -> bool:
+        chunk = os.read(INPUT, 1 << 20)
+        *lines, self._unfinished = (self._unfinished + chunk).split(b"\n")
+        for line in lines:
+            channel, _, call = line.partition(b" ")
+            if call:
+                self._open(int(channel), call)
+            else:
+                self._close(int(channel))
+                self._spares.refill(self._keep_ready)
+        return bool(chunk)
+
+    def _open(self, channel: int, call: bytes) -> None:
+        try:
+            self._workers[channel] = self._spares.take(json.loads(call)["preload"])
+        except OSError:
+            _send(channel, b"")
+            return
+        with contextlib.suppress(OSError):  # reading will tell why
+            self._workers[channel].sendall(call + b"\n")
+
+    def _hear(self, channel: int) -> None:
+        try:
+            data = self._workers[channel].recv(RECORD_BYTES)
+        except OSError:
+            data = b""
+        _send(channel, data)
+        if not data:
+            self._close(channel)
+
+    def _close(self, channel: int) -> None:
+        if worker := self._workers.pop(channel, None):
+            worker.close()
+
+
+def _send(channel: int, data: bytes) -> None:
+    record = HEADER.pack(channel, len(data)) + data
+    while record:
+        record = record[os.write(OUTPUT, record) :]
+
+
+def _fork_parent(setup: str) -> socket.socket:
+    control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    if not os.fork():
+        control.close()
+        _become_parent(theirs, setup)
+    theirs.close()
+    return control
+
+
+def _become_parent(control: socket.socket, setup: str) -> NoReturn:
+    """Started as the `process` backend starts it, but without paying for a second interpreter."""
+    with control:
+        os.dup2(control.fileno(), INPUT)
+    with open(os.devnull, "wb") as null:
+        os.dup2(null.fileno(), OUTPUT)
+    from fumehood.worker import parent, runtime
+
+    os.environ.clear()  # engines and images add their own
+    os.environ.update(runtime.FIXED_ENVIRONMENT)
+    parent.main(setup)
+
+
+def _is_empty(folder: str) -> bool:
+    try:
+        return not os.listdir(folder)
+    except OSError:  # a worker will meet the same error, and can report it
+        return False
+
+
+def main(expected: str, setup: str, filled_folder: str, patience: str) -> None:
+    """`filled_folder`, if given, has something in it on the front end's side."""
+    libc.forbid_inspection()
+    control = _fork_parent(setup)
+    if fingerprint() != expected:
+        sys.exit(OTHER_VERSION)
+    if filled_folder and _is_empty(filled_folder):
+        sys.exit(EMPTY_MOUNT)
+    if not (landlock_abi := control.recv(1)):
+        os.wait()  # until it has said why
+        os._exit(1)
+    _send(READY, landlock_abi)
+    settings = json.loads(setup)
+    spares = Spares(control, settings["preload"])
+    Relay(control, spares, SPARES if settings["rehearse"] else 0).serve(float(patience))
+    os._exit(0)
