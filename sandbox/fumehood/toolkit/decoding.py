@@ -8,6 +8,7 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "euc_jp", "cp949", "cp1251", "cp1252"),
 )
+_NAME_ENCODINGS = ("utf-8", "gb18030", "cp932", "cp437")
 _SAMPLE_BYTES = 2048
 
 
@@ -15,6 +16,14 @@ def decode(data: bytes) -> str:
     """The text, without a byte order mark."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return data.decode(found["encoding"] or "utf-8", "replace")
+
+
+def decode_names(names: list[bytes]) -> list[str]:
+    """File names that are all in one encoding, which is not known."""
+    found = chardet.detect(
+        b"\n".join(names), include_encodings=_NAME_ENCODINGS, no_match_encoding="cp437", compat_names=False
+    )
+    return [name.decode(found["encoding"] or "utf-8", "replace") for name in names]
 
 
 def is_binary(data: bytes) -> bool:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
+import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from fumehood.toolkit.errors import Unreadable
 from fumehood.toolkit.grant import MEGABYTE, Grant
-from fumehood.toolkit.reader import Reader, Store, describe
+from fumehood.toolkit.reader import Reader, Store
+from fumehood.toolkit.tree import Tree
 from fumehood.toolkit.visible import reveal_line
-from fumehood.toolkit.walk import Listing
+from fumehood.toolkit.walk import Listing, Walk, Walker
 
 if TYPE_CHECKING:
     from fumehood.toolkit.declarations import Progress
@@ -52,7 +52,8 @@ class Project(Reader):
         self.skipped = dict(listing.skipped)
         self._prefix = grant.prefix
         self._lead = grant.prefix + folder
-        self._base = os.path.join(grant.root, folder)
+        self._grant = grant
+        self._folder = folder
         self._helpers = helpers
         self._progress = progress
 
@@ -66,10 +67,26 @@ class Project(Reader):
 
     def link_target(self, path: str) -> str:
         """Where a link that was skipped as `LINK` leads, as it is written. Nothing is masked."""
-        try:
-            return os.readlink(self._base + path)
-        except OSError as error:
-            raise Unreadable(path, describe(error)) from None
+        return self._store.link_target(path)
+
+    def only(self, listing: Listing, progress: Progress) -> Project:
+        """A view of some of the files, for one step of a larger job. It shares `skipped`, but not `partial`."""
+        view = Project(
+            self._grant,
+            self._folder,
+            self._store,
+            listing,
+            helpers=self._helpers,
+            deadline=self.deadline,
+            progress=progress,
+        )
+        view.skipped = self.skipped
+        return view
+
+    def relisted(self, walk: Walk, paths: Iterable[str]) -> Listing:
+        """What another walk would have made of these files. No folder is read again."""
+        tree = Tree((path, "file") for path in paths)
+        return Walker(self._grant, self._folder, walk, math.inf, self._store, tree).run()
 
     def cite(self, path: str) -> str:
         """A path as results give it, which any tool takes as its `path`."""

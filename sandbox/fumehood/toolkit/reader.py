@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from functools import cached_property
-from typing import AnyStr, Protocol
+from typing import IO, AnyStr, Protocol
 
 from fumehood.toolkit.errors import Unreadable
 from fumehood.toolkit.grant import MEGABYTE
@@ -19,6 +19,10 @@ def describe(error: OSError) -> str:
     return (error.strerror or "unreadable").lower()
 
 
+def too_large(limit: int) -> str:
+    return f"larger than the limit of {limit / MEGABYTE:g} MB (file_mb)"
+
+
 class Store(Protocol):
     """Where a project's bytes are. It is pickled for helper processes."""
 
@@ -27,6 +31,12 @@ class Store(Protocol):
 
     def stat(self, path: str) -> tuple[int, float]:
         """The size, and the time of the last change."""
+
+    def open(self, path: str, limit: int) -> IO[bytes]:
+        """The file, to be read in parts. `limit` holds only where that means reading all of it."""
+
+    def link_target(self, path: str) -> str:
+        """Where a link leads, as it is written."""
 
 
 class Folder:
@@ -46,7 +56,7 @@ class Folder:
                 if not stat.S_ISREG(status.st_mode):
                     raise Unreadable(path, "not a regular file")
                 if status.st_size > limit:
-                    raise Unreadable(path, f"larger than the limit of {limit / MEGABYTE:g} MB (file_mb)")
+                    raise Unreadable(path, too_large(limit))
                 os.lseek(descriptor, 0, os.SEEK_SET)
                 return os.read(descriptor, status.st_size)
             finally:
@@ -60,6 +70,18 @@ class Folder:
         except OSError as error:
             raise Unreadable(path, describe(error)) from None
         return status.st_size, status.st_mtime
+
+    def open(self, path: str, limit: int = 0) -> IO[bytes]:
+        try:
+            return os.fdopen(os.open(self.base + path, _FLAGS), "rb")
+        except OSError as error:
+            raise Unreadable(path, describe(error)) from None
+
+    def link_target(self, path: str) -> str:
+        try:
+            return os.readlink(self.base + path)
+        except OSError as error:
+            raise Unreadable(path, describe(error)) from None
 
 
 class Reader:
@@ -80,11 +102,18 @@ class Reader:
     def __contains__(self, path: str) -> bool:
         return path in self._granted
 
-    def read_bytes(self, path: str) -> bytes:
-        """The file as stored. Nothing is masked."""
+    def _checked(self, path: str) -> str:
         if path not in self._granted:
             raise Unreadable(path, "not among the files that this call may read")
-        return self._store.read(path, self._limit)
+        return path
+
+    def read_bytes(self, path: str) -> bytes:
+        """The file as stored. Nothing is masked."""
+        return self._store.read(self._checked(path), self._limit)
+
+    def open(self, path: str) -> IO[bytes]:
+        """For a file of which only parts are needed. Nothing is masked."""
+        return self._store.open(self._checked(path), self._limit)
 
     def read_source(self, path: str) -> bytes:
         """For byte scanners: the text as UTF-8, with LF line ends. Nothing is masked."""

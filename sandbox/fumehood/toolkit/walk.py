@@ -8,12 +8,13 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from fumehood.toolkit.errors import ToolError, Unreadable
 from fumehood.toolkit.grant import Grant
 from fumehood.toolkit.patterns import Patterns
-from fumehood.toolkit.reader import Folder, describe
+from fumehood.toolkit.reader import Folder, Store, describe
+from fumehood.toolkit.tree import Tree
 from fumehood.toolkit.visible import is_unicode
 
 IGNORE_FILE_LIMIT: Final = 1 << 20
@@ -84,10 +85,23 @@ class Screen:
 
 
 class Walker:
-    """Lists `folder`, which is relative to the root and is empty or ends in a slash."""
+    """Lists `folder`, which is relative to the root and is empty or ends in a slash.
 
-    def __init__(self, grant: Grant, folder: str, walk: Walk, deadline: float) -> None:
-        self.store = Folder(os.path.join(grant.root, folder))
+    Given a `tree` and the `store` of its files, it takes the names from there and not from the disk.
+    """
+
+    def __init__(
+        self,
+        grant: Grant,
+        folder: str,
+        walk: Walk,
+        deadline: float,
+        store: Store | None = None,
+        tree: Tree | None = None,
+    ) -> None:
+        self.disk = Folder(os.path.join(grant.root, folder))
+        self.store: Store = store or self.disk
+        self.tree = tree
         self.start = folder
         self.screen = Screen(grant)
         self.max_files = grant.limits.max_files
@@ -121,23 +135,33 @@ class Walker:
                     f"The folder holds more than {self.max_files:,} entries, the policy's limit (max_files). "
                     "Give a subfolder as the path."
                 )
-        self.withhold_hard_links()
+        if self.tree is None:
+            self.withhold_hard_links()
         return listing
 
     def visit(self, folder: str, ignores: list[tuple[int, Patterns]]) -> None:
         listing = self.listing
         from_root = self.start + folder
-        entries = list(os.scandir(self.store.base + folder))
+        entries: list[Any] = (
+            list(os.scandir(self.disk.base + folder)) if self.tree is None else self.tree.folders[folder]
+        )
         names: list[str] = [entry.name for entry in entries]
         if self.walk.gitignore and ".gitignore" in names and not self.screen.refusal(from_root, ".gitignore", False):
-            ignores = [(len(folder), self.read_ignore_file(folder + ".gitignore")), *ignores]
+            ignore_file = entries[names.index(".gitignore")]
+            if ignore_file.is_file() and not ignore_file.is_symlink():
+                ignores = [(len(folder), self.read_ignore_file(folder + ".gitignore")), *ignores]
         scopes = [(folder[start:], patterns) for start, patterns in ignores]
         for name, entry in zip(names, entries):  # noqa: B905 - mypyc has a fast loop for the plain form
             path = folder + name
             is_link: bool = entry.is_symlink()
             is_file: bool = not is_link and entry.is_file()
             is_folder: bool = not is_link and not is_file and entry.is_dir()
-            if sys.platform == "win32" and is_folder and entry.stat(follow_symlinks=False).st_reparse_tag:
+            if (
+                sys.platform == "win32"
+                and is_folder
+                and self.tree is None
+                and entry.stat(follow_symlinks=False).st_reparse_tag
+            ):
                 is_link, is_folder = True, False  # a junction
             refusal = self.screen.refusal(from_root, name, is_folder)
             if refusal:
@@ -164,8 +188,7 @@ class Walker:
 
     def read_ignore_file(self, path: str) -> Patterns:
         try:
-            linked = os.path.islink(self.store.base + path)
-            data = b"" if linked else self.store.read(path, IGNORE_FILE_LIMIT)
+            data = self.store.read(path, IGNORE_FILE_LIMIT)
         except Unreadable:  # then nothing is ignored, so nothing is missed
             data = b""
         return Patterns(data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n"))
@@ -177,11 +200,11 @@ class Walker:
         for path in paths:
             try:
                 if not path.endswith("/"):
-                    status = os.lstat(self.store.base + path)
+                    status = os.lstat(self.disk.base + path)
                     if status.st_nlink > 1:
                         identities.add((status.st_dev, status.st_ino))
                 elif len(paths) < DENIED_ENTRIES_LIMIT and not ("/" + path).endswith("/.git/"):
-                    for entry in list(os.scandir(self.store.base + path)):
+                    for entry in list(os.scandir(self.disk.base + path)):
                         paths.append(path + entry.name + ("/" if entry.is_dir(follow_symlinks=False) else ""))
             except OSError:
                 continue
@@ -200,7 +223,7 @@ class Walker:
 
     def identity(self, path: str) -> tuple[int, int]:
         try:
-            status = os.lstat(self.store.base + path)
+            status = os.lstat(self.disk.base + path)
         except OSError:
             return 0, 0
         return status.st_dev, status.st_ino

@@ -5,11 +5,12 @@ import os
 import stat
 from typing import NamedTuple
 
+from fumehood.toolkit.archive import UNSUPPORTED, is_archive
 from fumehood.toolkit.declarations import Target
 from fumehood.toolkit.errors import Denied, NotFound, ToolError, Unreadable, did_you_mean
 from fumehood.toolkit.grant import Grant
 from fumehood.toolkit.reader import Folder, Store, describe
-from fumehood.toolkit.walk import LINK, Listing, Walk, Walker
+from fumehood.toolkit.walk import LINK, Listing, Screen, Walk, Walker
 from fumehood.worker.cage import Cage
 
 
@@ -22,10 +23,10 @@ class Opened(NamedTuple):
 
 def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: float) -> Opened:
     try:
-        status = _status(grant, deadline)
+        path, status = _on_disk(grant, deadline)
         if stat.S_ISDIR(status.st_mode):
             if wanted == "file":
-                raise ToolError(f"{grant.shown} is a folder. Give a file's path; listFiles shows what is in it.")
+                raise _not_a_file(grant)
             folder = grant.target and grant.target + "/"
             cage.narrow(grant.root, folder)
             listing = Walker(grant, folder, walk, deadline).run(cage.prepare_helpers if walk.parallel else None)
@@ -33,7 +34,12 @@ def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: 
         elif stat.S_ISREG(status.st_mode):
             if status.st_nlink > 1 and _is_denied_twin(grant, status, deadline):
                 raise Denied(f"{grant.shown} is a hard link to a file that the policy denies.")
-            folder = grant.target[: grant.target.rfind("/") + 1]
+            folder = path[: path.rfind("/") + 1]
+            if is_archive(path):
+                cage.lock(grant.root, folder, [path.removeprefix(folder)])
+                return _open_archived(grant, path, wanted, walk, cage, deadline)
+            if path.lower().endswith(UNSUPPORTED):
+                raise ToolError(f"{grant.shown} is a kind of archive that is not read. Ask for a .zip or a .tar.gz.")
             listing = Listing()
             listing.files = unlocked = [grant.target.removeprefix(folder)]
         else:
@@ -44,8 +50,36 @@ def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: 
     return Opened(folder, Folder(os.path.join(grant.root, folder)), listing)
 
 
-def _status(grant: Grant, deadline: float) -> os.stat_result:
-    """The front end resolved every link that it could. One that is still here is a loop, or is new."""
+def _open_archived(grant: Grant, path: str, wanted: Target, walk: Walk, cage: Cage, deadline: float) -> Opened:
+    from fumehood.worker.archived import Inside
+
+    if wanted == "file" and path == grant.target:
+        raise ToolError(
+            f"{grant.shown} is an archive. listFiles shows what is in it; "
+            f"give one of those paths, such as {grant.shown}/README.md."
+        )
+    deny = Screen(grant).deny
+    if deny.excluding(path, False):  # to the front end, it was a folder on the way
+        raise Denied(f"{grant.prefix}{path} is denied by the policy.")
+    inside = Inside(grant, path, deadline)
+    if not inside.is_folder:
+        return Opened(*inside.open_file(wanted == "file"))
+    if deny.excluding(grant.target, True):  # and this was a file
+        raise Denied(f"{grant.shown} is denied by the policy.")
+    if wanted == "file":
+        raise _not_a_file(grant)
+    return Opened(*inside.open_folder(walk, cage.prepare_helpers if walk.parallel else None))
+
+
+def _not_a_file(grant: Grant) -> ToolError:
+    return ToolError(f"{grant.shown} is a folder. Give a file's path; listFiles shows what is in it.")
+
+
+def _on_disk(grant: Grant, deadline: float) -> tuple[str, os.stat_result]:
+    """The target, or the archive that holds it.
+
+    The front end resolved every link that it could. One that is still here is a loop, or is new.
+    """
     folder = ""
     status = os.stat(grant.root)
     for name in filter(None, grant.target.split("/")):
@@ -55,8 +89,10 @@ def _status(grant: Grant, deadline: float) -> os.stat_result:
             raise NotFound(f"{grant.shown} does not exist.{_near(grant, folder, name, deadline)}") from None
         if stat.S_ISLNK(status.st_mode):
             raise Unreadable(grant.shown, LINK)
+        if stat.S_ISREG(status.st_mode) and is_archive(name):
+            return folder + name, status
         folder += name + "/"
-    return status
+    return grant.target, status
 
 
 def _near(grant: Grant, folder: str, name: str, deadline: float) -> str:

@@ -11,6 +11,7 @@ import anyio
 import click
 
 from fumehood.cli.options import Options, server_options
+from fumehood.isolation.backend import OnProgress, ignore_progress
 from fumehood.policy.policy import Layer
 from fumehood.policy.roots import is_address
 from fumehood.service.dispatch import ToolReply
@@ -57,7 +58,9 @@ def call(options: Options, tool: str, path: str | None, pairs: Sequence[str], as
         click.echo("\n".join(block.get("text", f"[{block['type']}: see --json]") for block in reply.content))
 
 
-def run_tool(options: Options, name: str, path: str | None, arguments: dict[str, Any]) -> ToolReply:
+def run_tool(
+    options: Options, name: str, path: str | None, arguments: dict[str, Any], on_progress: OnProgress = ignore_progress
+) -> ToolReply:
     """`path` is as a shell user means it: from the working directory, unless it is NAME:path."""
     local = Path(os.path.realpath(os.path.expanduser(path or ".")))
     policy = options.policy([str(next(folder for folder in (local, *local.parents) if os.path.isdir(folder)))])
@@ -73,6 +76,6 @@ def run_tool(options: Options, name: str, path: str | None, arguments: dict[str,
 
     async def run() -> ToolReply:
         async with contextlib.aclosing(server):
-            return await server.dispatcher.call_tool(tool, arguments)
+            return await server.dispatcher.call_tool(tool, arguments, on_progress)
 
     return anyio.run(run)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from fumehood.policy.file import PolicyError, bundled, locate, read_policy_file
 from fumehood.policy.private import SUBJECT, checked_parent
 from fumehood.policy.roots import Roots, checked_root, describe_roots, find_place, with_options
+from fumehood.toolkit.archive import is_archive
 from fumehood.toolkit.errors import Denied, did_you_mean
 from fumehood.toolkit.grant import Grant, Limits
 from fumehood.toolkit.patterns import Patterns, escape, fold
@@ -141,7 +142,7 @@ class Policy:
                 f"{grant.shown} is denied by the rule {rule.pattern} ({rule.source}). "
                 f"{tool} may read what the policy does not deny in {self.describe_roots(tool)}."
             )
-        for allow in () if is_folder else grant.allow:
+        for allow in () if is_folder or is_archive(place.target) else grant.allow:  # the worker applies it inside
             if not Patterns(allow, folded=True).selects(place.target):
                 raise Denied(f"{grant.shown} is denied: the policy's allow list for {tool} is {', '.join(allow)}.")
         return grant, scope

@@ -87,8 +87,9 @@ def is_address(path: str) -> bool:
 def _check_form(path: str) -> None:
     if is_address(path):
         raise ToolError(
-            "The path is an address, and fumehood fetches nothing. Put the files in a root first: "
-            "a plain clone runs none of their code."
+            "The path is an address, and fumehood fetches nothing. Download the archive and leave it unopened, or make "
+            "a plain clone (git clone URL, without submodules), which runs none of its code. Put it in a root and "
+            "audit it before you start any editor or coding agent in it."
         )
     if len(path) > MAX_PATH_CHARACTERS or "\0" in restore(path) or not is_unicode(restore(path)):
         raise ToolError(f"A path has at most {MAX_PATH_CHARACTERS} characters of valid Unicode, and no NUL.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fumehood.analysis.browse.globs import select
 from fumehood.results.files import Entry, EntryKind, FileList
 from fumehood.toolkit import Page, Project, Unreadable
+from fumehood.toolkit.archive import is_archive
 
 PROJECT_MARKERS = frozenset(
     {
@@ -15,13 +16,12 @@ PROJECT_MARKERS = frozenset(
     }
 )
 PROJECT_SUFFIXES = (".csproj", ".sln")
-ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 LAST_TIME = 253_402_300_799  # the end of the year 9999
 
 
 def _file_kind(path: str) -> EntryKind:
     lower = path.lower()
-    return "pdf" if lower.endswith(".pdf") else "archive" if lower.endswith(ARCHIVE_SUFFIXES) else "file"
+    return "pdf" if lower.endswith(".pdf") else "archive" if is_archive(lower) else "file"
 
 
 def _project_folders(project: Project) -> set[str]:
