@@ -35,6 +35,14 @@ class UnsupportedVersion(ProtocolError):
         self.data = {"supported": list(REVISIONS), "requested": requested[:100]}
 
 
+class HeaderMismatch(ProtocolError):
+    """An HTTP header is missing, or disagrees with the body."""
+
+
+class Busy(ToolError):
+    """There is no room for the call now. The same call may work in a moment."""
+
+
 class TransportError(FumehoodError):
     """The connection has failed, so there is no one left to tell."""
 
@@ -45,7 +53,9 @@ _CODES: dict[type[Exception], int] = {
     MethodNotFound: -32601,
     InvalidParams: -32602,
     InvalidArguments: -32602,
+    HeaderMismatch: -32020,
     UnsupportedVersion: -32022,
+    Busy: 429,
 }
 _INTERNAL = -32603
 _NO_SUCH_RESOURCE = -32002

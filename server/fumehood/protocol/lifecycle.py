@@ -24,15 +24,16 @@ class State(Enum):
 
 
 class Lifecycle:
-    def __init__(self) -> None:
-        self.state = State.UNINITIALIZED
-        self.revision = NEWEST_WITH_HANDSHAKE
+    def __init__(self, agreed: Revision | None = None) -> None:
+        """`agreed` is the outcome of a handshake that took place elsewhere."""
+        self.state = State.OPERATIONAL if agreed else State.UNINITIALIZED
+        self.revision = agreed or NEWEST_WITH_HANDSHAKE
         """The one agreed on, once there has been a handshake."""
 
     def admit(self, request: Request) -> Revision:
         """Call in the order of arrival. Raises `ProtocolError`."""
-        if VERSION_KEY in request.meta or request.method == "server/discover":
-            return _stateless_revision(request)
+        if is_stateless(request):
+            return stateless_revision(request)
         if request.method == "initialize":
             self._initialize(request)
         elif request.method != "ping" and self.state is not State.OPERATIONAL:
@@ -54,11 +55,19 @@ class Lifecycle:
         self.state = State.INITIALIZING
 
 
-def _stateless_revision(request: Request) -> Revision:
+def is_stateless(request: Request) -> bool:
+    return VERSION_KEY in request.meta or request.method == "server/discover"
+
+
+def named_version(request: Request) -> str:
     wanted = request.meta.get(VERSION_KEY)
     if not isinstance(wanted, str) or not isinstance(request.meta.get(CAPABILITIES_KEY), dict):
         raise InvalidParams(f"params._meta needs {VERSION_KEY} and {CAPABILITIES_KEY}.")
-    revision = REVISIONS.get(wanted)
+    return wanted
+
+
+def stateless_revision(request: Request) -> Revision:
+    revision = REVISIONS.get(wanted := named_version(request))
     if revision is None or not revision.is_stateless:
         raise UnsupportedVersion(wanted)
     if request.method in HANDSHAKE_ERA_METHODS:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import platform
+import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 
 from fumehood.isolation.conversation import BadReply
 from fumehood.isolation.sandbox import Sandbox
-from fumehood.policy.policy import NO_ROOT, Policy
+from fumehood.policy.policy import Policy
 from fumehood.protocol.errors import InvalidParams
 from fumehood.protocol.revisions import Json
 from fumehood.service.dispatch import Dispatcher
@@ -63,8 +64,16 @@ class Resources:
         return [
             {"uriTemplate": declared.uri, "name": declared.name, "description": declared.description}
             for declared in self._declared
-            if declared.is_template and (self._policy.enables(READING_TOOL) or not declared.reads_files)
+            if declared.is_template and self._is_of_use(declared)
         ]
+
+    def _is_of_use(self, template: Resource) -> bool:
+        """Whether some URI of this template could be allowed, to judge by how it and the patterns begin."""
+        start = template.uri.partition("{")[0]
+        patterns = self._policy.table("resources")["allow"]
+        beginnings = (re.split(r"[*?[]", pattern)[0] for pattern in patterns)
+        overlaps = any(start.startswith(beginning) or beginning.startswith(start) for beginning in beginnings)
+        return overlaps and (self._policy.enables(READING_TOOL) or not template.reads_files)
 
     async def read(self, uri: str) -> Json:
         self._check_allowed(unquote(uri))
@@ -90,10 +99,9 @@ class Resources:
         return contents.model_dump()
 
     def _grant(self, declared: Resource, path: str) -> Grant:
-        if not self._policy.roots:
-            raise Denied(NO_ROOT)
-        first_root = next(iter(self._policy.roots))
-        grant = self._policy.grant(READING_TOOL, f"{first_root}:{path}" if len(self._policy.roots) > 1 else path)
+        if len(self._policy.roots) > 1 and (readable := self._policy.roots_for(READING_TOOL)):
+            path = f"{next(iter(readable))}:{path}"
+        grant = self._policy.grant(READING_TOOL, path)
         self._check_allowed(declared.uri.replace("{+path}", grant.target))  # where `..` and links really lead
         return grant
 

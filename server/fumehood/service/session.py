@@ -12,28 +12,27 @@ from fumehood.protocol.codec import Malformed, Message, Notification, Request, R
 from fumehood.protocol.errors import InvalidRequest, ProtocolError
 from fumehood.protocol.lifecycle import Lifecycle
 from fumehood.protocol.revisions import Json, Revision
-from fumehood.service.server import Context, Server
+from fumehood.service.server import Context, Service
 from fumehood.toolkit.errors import FumehoodError
 
 log = logging.getLogger(__name__)
 
 MAX_IN_FLIGHT = 1000
 
-Send = Callable[[bytes], Awaitable[None]]
+Send = Callable[[Json | list[Json]], Awaitable[None]]
 Answer = Callable[[], Awaitable[Json | None]]
 """Works out one response, or None if the request is cancelled."""
 
 
 class Session:
-    def __init__(self, server: Server, send: Send) -> None:
-        self._server = server
+    def __init__(self, service: Service, send: Send, lifecycle: Lifecycle) -> None:
+        self._service = service
         self._send = send
-        self._lifecycle = Lifecycle()
+        self._lifecycle = lifecycle
         self._in_flight: dict[RequestId, anyio.CancelScope] = {}
 
-    def accept(self, data: bytes) -> Callable[[], Coroutine[Any, Any, None]] | None:
+    def accept(self, message: Message | list[Message]) -> Callable[[], Coroutine[Any, Any, None]] | None:
         """Take a message in its order of arrival. If it needs an answer, return the task that sends one."""
-        message = codec.decode(data)
         if not isinstance(message, list):
             answer = self._admit(message)
             return partial(self._reply, answer) if answer else None
@@ -78,7 +77,7 @@ class Session:
         try:
             with self._in_flight[request.id] as scope:
                 context = Context(request.params, revision, partial(self._report, request, revision))
-                response = codec.result_response(request.id, await self._server.handle(request.method, context))
+                response = codec.result_response(request.id, await self._service.handle(request.method, context))
         except Exception as error:
             if not isinstance(error, FumehoodError):
                 log.exception("%s failed", request.method)
@@ -90,11 +89,11 @@ class Session:
     async def _report(self, request: Request, revision: Revision, done: float, total: float | None) -> None:
         if codec.is_id(token := request.meta.get("progressToken")):
             params = revision.shape({"progressToken": token, "progress": done, "total": total})
-            await self._send(codec.encode(codec.notification("notifications/progress", params)))
+            await self._send(codec.notification("notifications/progress", params))
 
     async def _reply(self, answer: Answer) -> None:
         if response := await answer():
-            await self._send(codec.encode(response))
+            await self._send(response)
 
     async def _reply_to_batch(self, answers: list[Answer]) -> None:
         responses: list[Json] = []
@@ -107,4 +106,4 @@ class Session:
             for answer in answers:
                 group.start_soon(gather, answer)
         if responses:
-            await self._send(codec.encode(responses))
+            await self._send(responses)

@@ -1,5 +1,6 @@
 """One client, one message per line, on standard input and output."""
 
+import contextlib
 import logging
 import os
 import stat
@@ -9,11 +10,13 @@ from collections.abc import AsyncIterable, AsyncIterator
 import anyio
 import anyio.to_thread
 
-from fumehood.protocol.codec import MAX_MESSAGE_BYTES
+from fumehood.protocol.codec import MAX_MESSAGE_BYTES, decode, encode
 from fumehood.protocol.errors import TransportError
-from fumehood.service.server import Server
+from fumehood.protocol.lifecycle import Lifecycle
+from fumehood.service.attendant import attended_locally
+from fumehood.service.server import Service
 from fumehood.service.session import Session
-from fumehood.transports.base import Transport
+from fumehood.transports.base import Load, Transport
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +61,23 @@ class StdioTransport(Transport):
             os.dup2(null.fileno(), 0)
         os.dup2(2, 1)
 
-    async def serve(self, server: Server) -> None:
+    async def serve(self, load: Load) -> None:
+        async with contextlib.aclosing(load()) as server:
+            service = attended_locally(server)
+            async with anyio.create_task_group() as group:
+                group.start_soon(server.warm_up)
+                await self._converse(service)
+                group.cancel_scope.cancel()
+
+    async def _converse(self, service: Service) -> None:
         outbox, outgoing = anyio.create_memory_object_stream[bytes]()
         try:
             async with anyio.create_task_group() as group:
                 group.start_soon(self._write_all, outgoing)
                 async with outbox, anyio.create_task_group() as requests:
-                    session = Session(server, outbox.send)
+                    session = Session(service, lambda message: outbox.send(encode(message)), Lifecycle())
                     async for line in self._lines():
-                        if line.strip() and (task := session.accept(line)):
+                        if line.strip() and (task := session.accept(decode(line))):
                             requests.start_soon(task)
                     group.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
         except* TransportError as errors:

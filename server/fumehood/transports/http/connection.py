@@ -1,0 +1,66 @@
+"""The bounds that uvicorn leaves open: on the size of a request's head, and on a client that stalls."""
+
+import asyncio
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+HEAD_BYTES = 1 << 16
+"""Room for a JWT with hundreds of groups."""
+KEEP_ALIVE_SECONDS = 75
+"""Longer than proxies keep an idle connection, so that it is they who close it."""
+
+
+class Connection(HttpToolsProtocol):
+    """While it is the client's move, a clock runs."""
+
+    _clock: asyncio.TimerHandle | None = None
+    _head_bytes: int | None = 0
+    """None while a body is being read."""
+
+    def _allow(self, seconds: float | None) -> None:
+        if self._clock:
+            self._clock.cancel()
+        self._clock = None if seconds is None else self.loop.call_later(seconds, self.transport.abort)
+
+    @property
+    def _patience(self) -> float:
+        seconds: float = self.config.app.site.limits.receive_seconds  # type: ignore[union-attr]
+        return seconds
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._allow(self._patience)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._allow(None)
+
+    def data_received(self, data: bytes) -> None:
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+        super().data_received(data)
+        if (self._head_bytes or 0) > HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response("The request's headers are too large.")
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        self._allow(None)
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        if not self.pipeline:
+            self._allow(KEEP_ALIVE_SECONDS + self._patience)
+        super().on_response_complete()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._allow(KEEP_ALIVE_SECONDS)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if not self.cycle.response_complete:
+            self._allow(None)
