@@ -34,7 +34,8 @@ def main(locks: list[str]) -> None:
     project = HOME / "pyproject.toml"
     wheel = tomllib.loads(project.read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]
     compiled = [HOME / "sandbox" / module for module in wheel["hooks"]["custom"]["modules"]]
-    inputs = [project, *compiled, *sorted(HOME.glob("policies/*"))]
+    copied = [HOME / name for name in wheel["force-include"]]
+    inputs = [*compiled, *(file for path in copied for file in sorted(path.glob("*")) or [path])]
     pip_install("package", inputs, "--no-build-isolation", "--editable", ".")
     if not any(compiled[0].parent.glob(f"{compiled[0].stem}.*.so")):
         print("fumehood: not compiled (no C compiler or Python headers?), so it is slower", file=sys.stderr)

@@ -9,6 +9,7 @@ import click
 from fumehood.cli.call import call
 from fumehood.cli.config import config
 from fumehood.cli.doctor import doctor
+from fumehood.cli.image import image
 from fumehood.cli.policy import policy
 from fumehood.cli.serve import serve
 from fumehood.toolkit.errors import FumehoodError
@@ -31,7 +32,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[serve, call, config, doctor, policy], context_settings={"help_option_names": HELP_OPTIONS}
+    cls=_Commands,
+    commands=[serve, call, config, doctor, image, policy],
+    context_settings={"help_option_names": HELP_OPTIONS},
 )
 @click.version_option(package_name="fumehood", message="fumehood %(version)s")
 def commands() -> None:
