@@ -12,6 +12,7 @@ from fumehood.cli.doctor import doctor
 from fumehood.cli.image import image
 from fumehood.cli.policy import policy
 from fumehood.cli.serve import serve
+from fumehood.cli.token import token
 from fumehood.toolkit.errors import FumehoodError
 from fumehood.toolkit.visible import reveal
 
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, call, config, doctor, image, policy],
+    commands=[serve, call, config, doctor, image, policy, token],
     context_settings={"help_option_names": HELP_OPTIONS},
 )
 @click.version_option(package_name="fumehood", message="fumehood %(version)s")
