@@ -1,0 +1,243 @@
+"""The constant part of a build script's expressions. Whatever needs Gradle to run is None: unknown."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
+
+from fumehood.analysis.formats import Malformed
+from fumehood.analysis.manifests.gradle.syntax import INTERPOLATION, Token, parse_groovy, split
+from fumehood.analysis.manifests.model import Place
+from fumehood.analysis.manifests.redaction import is_secret
+from fumehood.analysis.manifests.variables import MAX_LENGTH, Text
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    version: Text | None = None
+    kind: Literal["dependency", "bom", "plugin", "project", "files"] = "dependency"
+    """A `project` is an own module, named by its Gradle path. `files` are local, or come with Gradle."""
+    is_project_platform: bool = False
+
+
+Value: TypeAlias = "Text | Library | list[Value] | Names | None"
+Names: TypeAlias = "dict[str, Value] | ChainMap[str, Value]"
+"""A map, an object or a catalog. Where `a.b` and `a.b.c` both have a value, that of `a.b` is under the empty name."""
+
+MAX_ITEMS = 1000
+COMPUTED = "it is computed when the build runs"
+
+_PIECES = re.compile(rf"(?<!\\)({INTERPOLATION}|\$[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
+_OWNERS = frozenset(("project", "ext", "extra", "properties", "providers", "parent", "settings", "gradle", "this"))
+"""Ways to say "a property of this project"."""
+_LOOKUPS = frozenset(("property", "findProperty", "gradleProperty", "getProperty", "get", "getValue"))
+_UNWRAPPERS = frozenset(
+    ("get", "toString", "trim", "asProvider", "orNull", "getOrNull", "orElseThrow", "requiredVersion", "value")
+)
+_CATALOG_SECTIONS = {"findLibrary": "", "findBundle": "bundles.", "findPlugin": "plugins.", "findVersion": "versions."}
+_LOCAL_FILES = frozenset(("files", "fileTree", "gradleApi", "gradleTestKit", "localGroovy", "gradleKotlinDsl"))
+_WRAPPERS = frozenset(("testFixtures", "variantOf", "create", "file", "extra", "provider", "uri"))
+
+
+def leaf(value: Value) -> Value:
+    return value[""] if isinstance(value, dict) and "" in value else value
+
+
+def text_of(value: Value) -> str:
+    """The string, if that is what it is and all of it is known."""
+    value = leaf(value)
+    return value.text if isinstance(value, Text) and not value.problem else ""
+
+
+def member(value: Value, dotted: str) -> Value:
+    for name in dotted.split("."):
+        value = value.get(name) if isinstance(value, dict | ChainMap) else None
+    return value
+
+
+def guarded(name: str, value: Value) -> Value:
+    return None if isinstance(value, Text) and is_secret(name, value.text) else value
+
+
+def libraries(value: Value, depth: int = 0) -> list[Library | None]:
+    """What a dependency notation stands for, with None for each part that is not understood."""
+    value = leaf(value)
+    if isinstance(value, list) and depth < 2:
+        return [library for item in value for library in libraries(item, depth + 1)][:MAX_ITEMS]
+    if isinstance(value, dict) and text_of(value.get("name")):
+        group, version = text_of(value.get("group")), leaf(value.get("version"))
+        if "version" in value and not isinstance(version, Text):
+            version = Text("", None, COMPUTED)
+        kind: Literal["dependency", "files"] = "dependency" if "group" in value else "files"
+        known = version if isinstance(version, Text) else None
+        return [Library(f"{group}:{text_of(value['name'])}", known, kind) if group or kind == "files" else None]
+    if isinstance(value, Text):
+        group, _, rest = value.text.strip().partition(":")
+        artifact, _, rest = rest.partition("@")[0].partition(":")
+        if not artifact or "$" in group + artifact:
+            return [None]
+        written = rest if value.problem else rest.partition(":")[0].partition("!!")[0]
+        if value.problem and "$" not in written.partition(":")[0]:  # only the classifier is unknown
+            value, written = Text("", None), written.partition(":")[0]
+        return [Library(f"{group}:{artifact}", value._replace(text=written) if written else None)]
+    return [value if isinstance(value, Library) else None]
+
+
+class Arguments(NamedTuple):
+    positional: list[Value]
+    named: dict[str, Value]
+
+    @property
+    def first(self) -> Value:
+        return self.positional[0] if self.positional else None
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    path: str
+    names: ChainMap[str, Value]
+    tick: Callable[[], None]
+    """Called for each expression, so that the caller can end a script that does too much."""
+
+    def evaluate(self, tokens: list[Token]) -> Value:
+        self.tick()
+        if len(tokens) == 1:
+            return self._chain(tokens)
+        for option in split(tokens, "?:"):
+            terms = [self._chain(term) for term in split(option, "+")]
+            if (value := terms[0] if len(terms) == 1 else _add(terms)) is not None:
+                return value
+        return None
+
+    def arguments(self, tokens: list[Token]) -> Arguments:
+        found = Arguments([], {})
+        for part in split(tokens, ","):
+            if len(part) > 2 and (part[1].kind in (":", "=") or part[1].text == "to"):
+                name = part[0].text.strip("\"'")
+                found.named[name] = guarded(name, self.evaluate(part[2:]))
+            else:
+                found.positional.append(self.evaluate(part))
+        return found
+
+    def _chain(self, tokens: list[Token]) -> Value:
+        """A name or a literal, and then its members, calls and indexes."""
+        value: Value = self.names
+        at = 0
+        while at < len(tokens):
+            token = tokens[at]
+            at += 1
+            if token.kind == "word" and (at == 1 or tokens[at - 2].kind == "."):
+                if at < len(tokens) and tokens[at].kind == "(":
+                    value = self._call(value, token.text, self.arguments(tokens[at].inside))
+                    at += 1
+                else:
+                    value = self._member(value, token, is_first=at == 1)
+            elif at == 1:
+                value = self._literal(token)
+            elif token.kind in ("[", "string"):
+                key = self.evaluate(token.inside or [token])
+                value = value.get(text_of(key)) if isinstance(value, dict | ChainMap) else None
+            elif token.text == "as" or token.kind == "{":
+                break
+            elif token.kind not in (".", "!"):
+                return None
+        return value
+
+    def _member(self, owner: Value, token: Token, *, is_first: bool) -> Value:
+        name = token.text
+        if is_first and name[:1].isdigit():
+            return Text(name, Place(self.path, token.line))
+        if is_first and name == "projects":
+            return Library("", kind="project")
+        if isinstance(owner, Library) and owner.kind == "project":
+            return replace(owner, name=f"{owner.name}:{name}")
+        if isinstance(owner, dict | ChainMap) and name in owner:
+            return owner[name]
+        if name in _UNWRAPPERS or (isinstance(owner, ChainMap) and name in _OWNERS):
+            return owner
+        return None
+
+    def _literal(self, token: Token) -> Value:
+        if token.kind == "string":
+            return self._string(token)
+        if token.kind == "(":
+            return self.evaluate(token.inside)
+        if token.kind != "[":
+            return None
+        positional, named = self.arguments(token.inside)
+        return named if named or [each.kind for each in token.inside] == [":"] else positional
+
+    def _string(self, token: Token) -> Text:
+        quote = 3 if token.text.startswith(('"""', "'''")) else 1
+        body = token.text[quote:-quote]
+        here = Place(self.path, token.line)
+        if token.text[0] != '"' or "$" not in body:
+            return Text(body, here)
+        pieces = _PIECES.split(body)
+        place, problem = here, None
+        for index in range(1, len(pieces), 2):
+            try:
+                value = leaf(self.evaluate(parse_groovy(pieces[index].removeprefix("$").strip("{}"))))
+            except Malformed:
+                value = None
+            if isinstance(value, Text) and not value.problem:
+                pieces[index], place = value.text, value.place or place
+            else:
+                problem = f"{pieces[index]} is not a constant in the repository"
+        if sum(map(len, pieces)) > MAX_LENGTH:
+            return Text("$", here, f"it expands to more than {MAX_LENGTH:,} characters")
+        return Text("".join(pieces), place, problem)
+
+    def _call(self, owner: Value, name: str, arguments: Arguments) -> Value:
+        first = arguments.first
+        if name in _CATALOG_SECTIONS:
+            catalog = owner if isinstance(owner, dict) else self.names.get("libs")
+            return member(catalog, _CATALOG_SECTIONS[name] + re.sub("[-_]", ".", text_of(first)))
+        if name in _LOOKUPS and first is not None:
+            return owner.get(text_of(first)) if isinstance(owner, dict | ChainMap) else None
+        if name in ("getOrElse", "orElse"):
+            return first if owner is None else owner
+        if name in _UNWRAPPERS:
+            return owner
+        if name in ("listOf", "setOf", "arrayOf", "mutableListOf"):
+            return arguments.positional
+        if name in ("mapOf", "mutableMapOf", "hashMapOf"):
+            return arguments.named
+        if name == "values" and isinstance(owner, dict):
+            return list(owner.values())
+        return _notation(name, arguments)
+
+
+def _notation(function: str, arguments: Arguments) -> Value:
+    """The functions that make or wrap a dependency."""
+    first = arguments.first if arguments.positional else arguments.named
+    if function == "project":
+        path = text_of(arguments.named.get("path", first))
+        return Library(path, kind="project") if path else None
+    if function in ("platform", "enforcedPlatform"):
+        library = next(iter(libraries(first)), None)
+        if library and library.kind == "project":
+            return replace(library, is_project_platform=True)
+        return library and replace(library, kind="bom")
+    if function in ("kotlin", "embeddedKotlin") and text_of(first):
+        version = leaf(arguments.positional[1] if len(arguments.positional) > 1 else arguments.named.get("version"))
+        return Library(f"org.jetbrains.kotlin:kotlin-{text_of(first)}", version if isinstance(version, Text) else None)
+    if function in _LOCAL_FILES:
+        return Library("", kind="files")
+    return first if function in _WRAPPERS else None
+
+
+def _add(terms: list[Value]) -> Value:
+    terms = list(map(leaf, terms))
+    if not terms or not isinstance(terms[0], Text):
+        lists = [term for term in terms if isinstance(term, list)]
+        return [item for term in lists for item in term][:MAX_ITEMS] if lists and len(lists) == len(terms) else None
+    texts = [term if isinstance(term, Text) else Text("${…}", None, COMPUTED) for term in terms]
+    if sum(len(term.text) for term in texts) > MAX_LENGTH:
+        return None
+    problem = next((term.problem for term in texts if term.problem), None)
+    return Text("".join(term.text for term in texts), texts[-1].place, problem)

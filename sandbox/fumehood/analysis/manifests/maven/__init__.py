@@ -1,0 +1,111 @@
+"""Maven: pom.xml."""
+
+import re
+from collections.abc import Iterator
+
+from fumehood.analysis.formats import Node
+from fumehood.analysis.manifests.coordinates import set_managers, set_version
+from fumehood.analysis.manifests.ecosystem import Ecosystem
+from fumehood.analysis.manifests.files import Files
+from fumehood.analysis.manifests.maven.effective import PLUGIN_GROUP, Effective, Element
+from fumehood.analysis.manifests.maven.reactor import Reactor
+from fumehood.analysis.manifests.model import Entry, Kind, Module, Place, Scope
+from fumehood.analysis.manifests.variables import Text
+from fumehood.analysis.source.roles import role_of
+
+_SAMPLES = re.compile(r"(?:^|/)src/(?:it|main/resources)/")
+"""Where plugins keep their integration tests, and archetypes their templates."""
+_SCOPES: dict[str, Scope] = {"provided": "provided", "system": "provided", "test": "test", "test-only": "test"}
+_LIFECYCLE_PLUGINS = {f"{PLUGIN_GROUP}:maven-{name}-plugin" for name in ("compiler", "surefire", "resources", "jar")}
+"""They run without being listed, so what pluginManagement adds to them is in use."""
+
+
+class Maven(Ecosystem):
+    name = "maven"
+    endings = ("/pom.xml",)
+
+    def __init__(self, files: Files, manifests: list[str], transitive: bool) -> None:
+        super().__init__(files, manifests, transitive)
+        own = [path for path in manifests if role_of(path) == "product" and not _SAMPLES.search(path)]
+        self._reactor = Reactor(files, own)
+        self.manifests += sorted(self._reactor.members.keys() - set(manifests))  # a module's file may have any name
+
+    def is_fixture(self, path: str) -> bool:
+        return path not in self._reactor.members
+
+    def read(self, path: str) -> Iterator[Entry | Module]:
+        pom = self._reactor.pom(path)
+        if pom is None:
+            return
+        model = self._reactor.model(pom)
+        yield Module(self.name, model.own_name, path)
+        if (parent := self._reactor.remote_parent(model)) and parent.pom is pom:
+            yield self._entry(model, parent, model.value(parent, "version"), "parent")
+        yield from (entry for _, entry in self._declarations(model))
+        for profile in pom.inactive:
+            yield from self._conditional(Effective(model.chain, profile), profile)
+
+    def _conditional(self, model: Effective, profile: Node) -> Iterator[Entry]:
+        inside = set(profile.walk())
+        if any(node.name == "artifactId" for node in inside):
+            for node, entry in self._declarations(model):
+                if node in inside:
+                    entry.kind, entry.condition = "conditional", f"profile {profile['id'].text}"
+                    yield entry
+
+    def _declarations(self, model: Effective) -> Iterator[tuple[Node, Entry]]:
+        """Inherited ones too, as a child's properties can give them other versions."""
+        for element in model.merged("dependencies").values():
+            if element.node["artifactId"].text:
+                yield element.node, self._dependency(model, element)
+            else:
+                self.files.report(Place(element.pom.path, element.node.line), "a dependency has no artifactId")
+        for element in model.elements("dependencyManagement", "dependencies"):
+            if element.node["scope"].text == "import":
+                yield element.node, self._entry(model, element, model.value(element, "version"), "bom")
+        managed = model.merged("build", "pluginManagement", "plugins")
+        plugins = model.merged("build", "plugins")
+        for key, plugin in plugins.items():
+            version = model.value(plugin if "version" in plugin.node else managed.get(key, plugin), "version")
+            yield plugin.node, self._entry(model, plugin, version, "plugin")
+        in_use = [plugin for key, plugin in managed.items() if key in plugins or key[0] in _LIFECYCLE_PLUGINS]
+        tools = [tool for plugin in (*model.elements("build", "plugins"), *in_use) for tool in _tools_of(plugin)]
+        for tool in (*tools, *model.elements("build", "extensions")):
+            entry = self._dependency(model, tool)
+            entry.scope, entry.native_scope = "build", "extension" if tool.node.name == "extension" else "plugin"
+            yield tool.node, entry
+
+    def _dependency(self, model: Effective, element: Element) -> Entry:
+        version, scope = model.value(element, "version"), model.value(element, "scope").text
+        if managed := self._reactor.management(model).entries.get(model.key(element)):
+            version = version if version.text else managed.model.value(managed.element, "version")
+            scope = scope or managed.model.value(managed.element, "scope").text
+        entry = self._entry(model, element, version, "dependency")
+        entry.scope, entry.native_scope = _SCOPES.get(scope, "runtime"), scope or None
+        if entry.scope != "test" and model.value(element, "optional").text == "true":
+            entry.scope = "optional"
+        if jar := element.node["systemPath"].text:
+            entry.source, entry.location = "path", jar
+        return entry
+
+    def _entry(self, model: Effective, element: Element, version: Text, kind: Kind) -> Entry:
+        node = element.node
+        entry = Entry(self.name, model.name(element), element.pom.path, node["artifactId"].line or node.line, "build")
+        entry.kind, entry.module, entry.declared = kind, model.own_name, node["version"].text or None
+        if self._reactor.local(entry.name, version):
+            entry.source = "module"
+        set_version(entry, version)
+        if entry.version is None:
+            remote = list(self._reactor.management(model).remote)
+            has_parent = self._reactor.remote_parent(model) is not None  # a BOM gives no properties and no plugins
+            set_managers(entry, remote if kind == "dependency" and not version.problem else remote[:has_parent])
+        elif node["version"].text == entry.version:
+            entry.version_from = None
+        return entry
+
+
+def _tools_of(plugin: Element) -> Iterator[Element]:
+    """A plugin's own dependencies and annotation processors."""
+    lists = [node for node in plugin.node.walk() if node.name == "annotationProcessorPaths"]
+    for tools in (plugin.node["dependencies"], *lists):
+        yield from (Element(plugin.pom, tool) for tool in tools if "artifactId" in tool)

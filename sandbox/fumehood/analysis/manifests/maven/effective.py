@@ -1,0 +1,88 @@
+"""A POM merged with its parents, as Maven does it: inherit first, fill in properties afterwards."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fumehood.analysis.formats import MISSING, Node
+from fumehood.analysis.manifests.maven.pom import Pom
+from fumehood.analysis.manifests.variables import Text, Variables
+
+PLUGIN_GROUP = "org.apache.maven.plugins"
+
+_REFERENCE = re.compile(r"\$\{([^${}]*)\}")
+
+Key = tuple[str, str, str]
+"""`group:artifact`, type and classifier."""
+
+
+class Element(NamedTuple):
+    pom: Pom
+    node: Node
+
+
+class Effective:
+    def __init__(self, chain: list[Pom], profile: Node = MISSING) -> None:
+        """`chain` is the POM and its local ancestors. `profile` is one of its own to switch on as well."""
+        self.chain = chain
+        self.pom = chain[0]
+        self.sections = [Element(pom, section) for pom in chain for section in reversed(pom.sections)]
+        """The one that overrides the others comes first."""
+        if profile:
+            self.sections.insert(0, Element(self.pom, profile))
+        self._variables = Variables(_REFERENCE, self._lookup)
+
+    def _lookup(self, name: str) -> Text | None:
+        prefix, _, rest = name.partition(".")
+        if prefix in ("project", "pom") and (value := self._model_value(rest)):
+            return value
+        if name in self.pom.overrides:
+            return self.pom.overrides[name]
+        for pom, section in self.sections:
+            if node := section["properties"][name]:
+                return pom.text(node)
+        return self._model_value(name)
+
+    def _model_value(self, name: str) -> Text | None:
+        if name not in ("groupId", "artifactId", "version", "parent.groupId", "parent.artifactId", "parent.version"):
+            return None
+        owner, _, tag = name.rpartition(".")
+        for pom in self.chain:
+            if node := (MISSING if owner and pom is self.pom else pom.root[tag]) or pom.root["parent"][tag]:
+                return pom.text(node)
+        return None
+
+    def value(self, element: Element, tag: str) -> Text:
+        node = element.node[tag]
+        return self._variables.expand(element.pom.text(node)) if node else Text("")
+
+    def name(self, element: Element) -> str:
+        group = self.value(element, "groupId").text or (PLUGIN_GROUP if element.node.name == "plugin" else "")
+        return f"{group}:{self.value(element, 'artifactId').text}"
+
+    def key(self, element: Element) -> Key:
+        return self.name(element), self.value(element, "type").text or "jar", self.value(element, "classifier").text
+
+    def own(self, tag: str) -> str:
+        return self._variables.expand(self._model_value(tag) or Text("")).text
+
+    @cached_property
+    def own_name(self) -> str:
+        return f"{self.own('groupId')}:{self.own('artifactId')}"
+
+    def elements(self, *tags: str) -> Iterator[Element]:
+        """The children of the element at this path, in every section."""
+        for pom, node in self.sections:
+            for tag in tags:
+                node = node[tag]  # noqa: PLW2901
+            for child in node:
+                yield Element(pom, child)
+
+    def merged(self, *tags: str) -> dict[Key, Element]:
+        """The same by key: the nearest section wins."""
+        found: dict[Key, Element] = {}
+        for element in self.elements(*tags):
+            key = self.key(element)
+            found.setdefault(key, element)
+        return found

@@ -1,0 +1,114 @@
+"""package.json, with the locks and workspaces of npm, yarn, pnpm and bun."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from fumehood.analysis.formats import MISSING, Node, parse_json, parse_yaml
+from fumehood.analysis.manifests.ecosystem import Ecosystem
+from fumehood.analysis.manifests.locks import Lock
+from fumehood.analysis.manifests.model import Entry, Module, Place, Scope, folder_of, is_member, name_of
+from fumehood.analysis.manifests.npm.bun_lock import parse_bun_lock
+from fumehood.analysis.manifests.npm.package_lock import parse_package_lock
+from fumehood.analysis.manifests.npm.pnpm_lock import parse_pnpm_importers, parse_pnpm_lock
+from fumehood.analysis.manifests.npm.specs import NodeLock, apply_spec
+from fumehood.analysis.manifests.npm.yarn_lock import parse_yarn_lock
+
+_SCOPES: dict[str, Scope] = {
+    "optionalDependencies": "optional",
+    "dependencies": "runtime",
+    "devDependencies": "dev",
+    "peerDependencies": "provided",
+}
+
+
+class Npm(Ecosystem):
+    name = "npm"
+    endings = ("/package.json",)
+    lock_formats: ClassVar[Mapping[str, Callable[[str], Lock]]] = {
+        "pnpm-lock.yaml": parse_pnpm_lock,
+        "bun.lock": parse_bun_lock,
+        "yarn.lock": parse_yarn_lock,
+        "npm-shrinkwrap.json": parse_package_lock,
+        "package-lock.json": parse_package_lock,
+    }
+
+    def read(self, path: str) -> Iterator[Entry | Module]:
+        root = self.files.load(path, parse_json)
+        if root is None:
+            return
+        module = root["name"].text or folder_of(path) or "."
+        yield Module(self.name, module, path)
+        lock = None
+        for section, scope in _SCOPES.items():
+            for node in root[section].fields.values():
+                if node.name.startswith("//") or (scope == "runtime" and node.name in root["optionalDependencies"]):
+                    continue
+                lock = lock or self._lock(path, root)
+                entry = Entry(self.name, node.name, path, node.line, scope, section, node.text, module=module)
+                if scope == "provided" and root["peerDependenciesMeta"][node.name]["optional"].text == "true":
+                    entry.scope = "optional"
+                yield from self._resolve(entry, lock)
+
+    def _resolve(self, entry: Entry, lock: NodeLock) -> Sequence[Entry]:
+        name, spec = entry.name, (entry.declared or "").strip()
+        if spec.startswith("catalog:"):
+            spec = self._from_catalog(entry, spec.removeprefix("catalog:").strip() or "default")
+        if not entry.unresolved:
+            apply_spec(entry, spec)
+        key = lock.installed(_relative(entry.path, lock.path), name, spec)
+        if key is None and (member := self._own_names.get(name)) and entry.source == "registry":
+            workspace = self._workspace(entry.path)
+            if workspace is not None and workspace == self._workspace(member):
+                entry.source = "module"
+        if entry.source == "path" or key is None:
+            return [entry]
+        return lock.pin(entry, [key])
+
+    @cached_property
+    def _own_names(self) -> dict[str, str]:
+        return {root["name"].text: path for path in self.manifests if (root := self.files.load(path, parse_json))}
+
+    def _workspace(self, path: str) -> str | None:
+        """The folder of the workspace whose patterns take this manifest in."""
+        for other in self.files.above(path, ("pnpm-workspace.yaml", "lerna.json", "package.json")):
+            root = self.files.load(other, parse_json if other.endswith(".json") else parse_yaml) or MISSING
+            patterns = [node.text for node in root["packages"] or root["workspaces"]["packages"] or root["workspaces"]]
+            folder = _relative(path, other)
+            if patterns and (not folder or is_member(folder, patterns)):
+                return folder_of(other)
+        return None
+
+    def _lock(self, path: str, manifest: Node) -> NodeLock:
+        """The nearest lock, if it is this package's own or its workspace's."""
+        nearby = list(self.files.above(path, self.lock_formats))
+        manager = manifest["packageManager"].text.partition("@")[0]
+        preferred = "package-lock" if manager == "npm" else manager
+        nearby.sort(key=lambda other: (-other.count("/"), not name_of(other).startswith(preferred)))
+        for other in nearby:
+            quick = name_of(other) == "pnpm-lock.yaml" and not self.transitive
+            lock = self.lock_at(other, parse_pnpm_importers if quick else None)
+            folder = _relative(path, other)
+            if isinstance(lock, NodeLock) and (
+                not folder or folder in lock.members or (not lock.members and self._workspace(path) == folder_of(other))
+            ):
+                return lock
+        return NodeLock()
+
+    def _from_catalog(self, entry: Entry, catalog: str) -> str:
+        """pnpm, yarn and bun each keep catalogs in a file of their own."""
+        for path in self.files.above(entry.path, ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")):
+            root = self.files.load(path, parse_json if path.endswith(".json") else parse_yaml) or MISSING
+            for holder in (root, root["workspaces"]):
+                if node := (holder["catalogs"][catalog] or (holder["catalog"] if catalog == "default" else MISSING))[
+                    entry.name
+                ]:
+                    entry.version_from = Place(path, node.line)
+                    return node.text
+        entry.unresolved = f"the catalog {catalog} is not in the repository, or lacks it"
+        return ""
+
+
+def _relative(manifest: str, other: str) -> str:
+    """The manifest's folder, as seen from a file beside or above it."""
+    return folder_of(manifest).removeprefix(folder_of(other)).strip("/")
