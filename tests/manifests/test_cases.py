@@ -42,5 +42,5 @@ def test_every_cited_line_names_its_package(analyse, case):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_file_saved_on_windows_reads_like_its_twin(analyse, case, encoding):
     files = files_of(case)
-    saved = {path: decode(data).replace("\n", "\r\n").encode(encoding) for path, data in files.items()}
+    saved = {path: re.sub("\r?\n", "\r\n", decode(data)).encode(encoding) for path, data in files.items()}
     assert found(analyse(saved), (*FIELDS, "line")) == found(analyse(files), (*FIELDS, "line"))
