@@ -90,6 +90,7 @@ def test_every_grammar_is_for_a_known_language_and_is_tested():
         ("Java", "void f() { out: for (;;) { for (A a : b) { continue out; } break; } }", 3, 4),
         ("Java", 'void f() { /* if (a) */ List<?> x = g("a && b ? if"); }', 1, 0),
         ("Java", "int f() { return switch (a) { case A b when c -> 1; default -> 2; }; }", 3, 1),
+        ("Java", "void f(A @Nullable ... a) { if (a) {} }", 2, 1),
         ("Kotlin", "fun f() = a?.b ?: c", 2, 0),
         ("Kotlin", "fun f() { out@ for (a in b) { break@out } }", 2, 2),
         ("Python", "def f(): return [a for a in b if c]", 3, 2),

@@ -47,3 +47,9 @@ CASES = {
 @pytest.mark.parametrize(("path", "data", "expected"), CASES.values(), ids=CASES)
 def test_origin(path, data, expected):
     assert origin_of(path, data, len(data.splitlines())) == expected
+
+
+def test_mybatis_criteria_are_generated_though_they_have_no_header():
+    criteria = b"public class OrderExample {\n  protected abstract static class GeneratedCriteria {}\n}\n"
+    assert origin_of("model/OrderExample.java", criteria, 3) == "generated"
+    assert origin_of("model/OrderExample.java", b"public class OrderExample {}\n", 1) == "written"

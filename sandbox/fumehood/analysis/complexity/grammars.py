@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Parser, Query
 
-from fumehood.analysis.complexity.repairs import drop_class_macros, drop_top_annotations, resolve_conditionals
+from fumehood.analysis.complexity import repairs
 
 
 class Grammar(NamedTuple):
@@ -21,14 +21,14 @@ class Grammar(NamedTuple):
 _JAVASCRIPT = Grammar("tree_sitter_javascript", ("ecmascript", "javascript"))
 
 GRAMMARS = {
-    "C": Grammar("tree_sitter_c", ("c",), repairs=(resolve_conditionals,)),
-    "C#": Grammar("tree_sitter_c_sharp", ("c_sharp",), repairs=(resolve_conditionals,)),
-    "C++": Grammar("tree_sitter_cpp", ("c", "cpp"), repairs=(resolve_conditionals, drop_class_macros)),
+    "C": Grammar("tree_sitter_c", ("c",), repairs=(repairs.resolve_conditionals,)),
+    "C#": Grammar("tree_sitter_c_sharp", ("c_sharp",), repairs=(repairs.resolve_conditionals,)),
+    "C++": Grammar("tree_sitter_cpp", ("c", "cpp"), repairs=(repairs.resolve_conditionals, repairs.drop_class_macros)),
     "Go": Grammar("tree_sitter_go", ("go",)),
-    "Java": Grammar("tree_sitter_java", ("java",)),
+    "Java": Grammar("tree_sitter_java", ("java",), repairs=(repairs.drop_varargs_annotations,)),
     "JavaScript": _JAVASCRIPT,
     "JSX": _JAVASCRIPT,
-    "Kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), repairs=(drop_top_annotations,)),
+    "Kotlin": Grammar("tree_sitter_kotlin", ("kotlin",), repairs=(repairs.drop_top_annotations,)),
     "PHP": Grammar("tree_sitter_php", ("php",), "language_php"),
     "Python": Grammar("tree_sitter_python", ("python",)),
     "Ruby": Grammar("tree_sitter_ruby", ("ruby",)),

@@ -7,7 +7,7 @@ those that enclose the current one, so nothing here knows a language or walks a 
 from collections import defaultdict
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node, QueryCursor
 
@@ -38,13 +38,18 @@ class Function(NamedTuple):
 
 
 class Measures(NamedTuple):
-    functions: list[Function]
+    rows: list[tuple[Any, ...]]
+    """The functions as plain tuples, which cross between processes several times as fast."""
     classes: int
     test_classes: int
     branches: int
     """Those outside any function too."""
     error_line: int
     """Where the grammar first failed to follow the file, or 0."""
+
+    @property
+    def functions(self) -> list[Function]:
+        return list(map(Function._make, self.rows))
 
 
 @dataclass(slots=True)
@@ -143,7 +148,7 @@ class _Visit:
                 owner = bare_name(name) if name else ANONYMOUS
                 stack.append(_Place(node.end_byte, tally, place.depth, owner, place.is_test))
         functions = [
-            self._describe(node, captures, place, tally)
+            tuple(self._describe(node, captures, place, tally))
             for kind, node, captures, place, tally in found
             if kind == "function" or tally.branches
         ]

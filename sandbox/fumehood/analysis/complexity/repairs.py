@@ -7,6 +7,7 @@ _DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(if|el(?=se|if)|endif)(?:[^\\\n/]++|
 _NEVER = re.compile(rb"\s*#\s*if\s+(?:0|false)\s*(?:/|$)")
 _EXPORT_MACRO = re.compile(rb"((?:class|struct) )[A-Z][A-Z0-9_]++ (?=(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:)))")
 _LOCK_ANNOTATION = re.compile(rb"\b(?:ABSL_)?(?:(?:PT_)?GUARDED_BY|\w{0,10}LOCKS_(?:REQUIRED|EXCLUDED))\([^()\n]*+\)")
+_VARARGS_ANNOTATION = re.compile(rb"@\w++ *+(?=\.\.\.)")
 _TOP_ANNOTATION = re.compile(rb'\n@[\w.:]++(?:\((?:[^()"@]++|"[^"\n]*+"|\([^()@]*+\))*+\))?')
 
 
@@ -57,6 +58,11 @@ def drop_class_macros(data: bytes) -> bytes:
     """`class EXPORT Name {` would be taken for a function, and `f() LOCKS_EXCLUDED(m) {` be named for its macro."""
     data = _EXPORT_MACRO.sub(rb"\1", data)
     return _LOCK_ANNOTATION.sub(b"", data) if b"LOCKS_" in data or b"GUARDED_BY" in data else data
+
+
+def drop_varargs_annotations(data: bytes) -> bytes:
+    """Java's `Object @Nullable ... arguments` would be an error."""
+    return _VARARGS_ANNOTATION.sub(b"", data)
 
 
 def drop_top_annotations(data: bytes) -> bytes:

@@ -3,11 +3,13 @@
 import heapq
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Self
 
 from fumehood.analysis.complexity.grammars import GRAMMARS, load
-from fumehood.analysis.complexity.metrics import Function
-from fumehood.analysis.complexity.survey import Survey, in_scope, survey
+from fumehood.analysis.complexity.metrics import Function, Measures
+from fumehood.analysis.complexity.survey import SourceFile, Survey, in_scope, survey
 from fumehood.results.complexity import (
     Band,
     ComplexityReport,
@@ -36,11 +38,11 @@ class _Sum:
     classes: int = 0
     functions: list[Function] = field(default_factory=list)
 
-    def add(self, files: int, lines: int, classes: int, functions: list[Function]) -> None:
-        self.files += files
-        self.lines += lines
-        self.classes += classes
-        self.functions += functions
+    def add(self, other: Self) -> None:
+        self.files += other.files
+        self.lines += other.lines
+        self.classes += other.classes
+        self.functions += other.functions
 
 
 def warm_up() -> None:
@@ -57,14 +59,11 @@ def report(project: Project, top: int, scope: Scope = "written") -> ComplexityRe
     languages: dict[str, _Sum] = defaultdict(_Sum)
     ranked: list[tuple[Function, str, str]] = []
     for path, (file, measures) in found.measured.items():
-        shares = [(file.role, 1, file.lines, measures.classes, [f for f in measures.functions if not f.is_test])]
-        tests = [function for function in measures.functions if function.is_test]
-        if (tests or measures.test_classes) and in_scope("test", scope):
-            shares.append(("test" if file.role == "product" else file.role, 0, 0, measures.test_classes, tests))
-        for role, files, lines, classes, functions in shares:
-            for group in (total, roles[role], languages[file.language]):
-                group.add(files, lines, classes, functions)
-            ranked += [(function, path, role) for function in functions]
+        for role, share in _shares(file, measures):
+            if in_scope(role, scope):
+                for group in (total, roles[role], languages[file.language]):
+                    group.add(share)
+                ranked += [(function, path, role) for function in share.functions]
     worst = heapq.nlargest(top, ranked, key=lambda entry: (entry[0].cyclomatic, entry[0].cognitive, entry[0].lines))
     errors = [(path, measures.error_line) for path, (_, measures) in found.measured.items() if measures.error_line]
     return ComplexityReport(
@@ -80,6 +79,15 @@ def report(project: Project, top: int, scope: Scope = "written") -> ComplexityRe
         partly_parsed_count=len(errors),
         partly_parsed=[PartlyParsed(path=project.cite(path), line=line) for path, line in errors[:PARTLY_PARSED_SHOWN]],
     )
+
+
+def _shares(file: SourceFile, measures: Measures) -> Iterator[tuple[str, _Sum]]:
+    """A file's figures by role. Rust keeps its unit tests in the product's files."""
+    functions = measures.functions
+    yield file.role, _Sum(1, file.lines, measures.classes, [each for each in functions if not each.is_test])
+    tests = [each for each in functions if each.is_test]
+    if tests or measures.test_classes:
+        yield "test" if file.role == "product" else file.role, _Sum(classes=measures.test_classes, functions=tests)
 
 
 def _mean(total: int, count: int) -> float | None:
@@ -134,7 +142,7 @@ def _largest(project: Project, found: Survey, count: int) -> list[FileRow]:
             path=project.cite(path),
             role=file.role,
             lines=file.lines,
-            functions=len(measures.functions),
+            functions=len(measures.rows),
             branches=measures.branches,
         )
         for path, (file, measures) in largest

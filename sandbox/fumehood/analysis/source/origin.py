@@ -46,6 +46,9 @@ _GENERATED_ENDINGS: Final = (
     *(".designer.cs", ".generated.cs", ".generated.ts"),
     ".svg",  # text, but drawn in a program
 )
+# Generators that write no header, by how their files' names end: MyBatis Generator and gRPC.
+_TELLTALES: Final = {"Example.java": b"class GeneratedCriteria", "Grpc.java": b"by gRPC proto compiler"}
+_TELLTALE_ENDINGS: Final = tuple(_TELLTALES)
 _MINIFIABLE: Final = frozenset({"js", "mjs", "cjs", "css"})
 _MINIFIED_STEMS: Final = (".min", "-min")
 _MINIFIED_LINE_BYTES: Final = 250
@@ -85,6 +88,8 @@ def origin_of(path: str, data: bytes, lines: int) -> Origin:
     if _is_vendor_folder(folder):
         return "vendored"
     if name in _GENERATED_NAMES or name.endswith(_GENERATED_ENDINGS):
+        return "generated"
+    if name.endswith(_TELLTALE_ENDINGS) and any(telltale in data for telltale in _TELLTALES.values()):
         return "generated"
     stem, _, extension = name.rpartition(".")
     if extension in _MINIFIABLE and (stem.endswith(_MINIFIED_STEMS) or _is_dense(data, lines)):
