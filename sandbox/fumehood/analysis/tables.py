@@ -25,7 +25,7 @@ class ByName(Generic[Row]):
     def __call__(self, path: str) -> Row | None:
         cut = path.rfind("/") + 1
         decided = self._patterns.deciding(path[:cut], path[cut:], False)
-        return self._rows[decided.index] if decided else None
+        return self._rows[decided.index] if decided and not decided.lifts else None
 
 
 class Wording:

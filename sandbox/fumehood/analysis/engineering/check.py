@@ -98,4 +98,3 @@ def warm_up() -> None:
     sample = Path(__file__).with_name("signals.toml").read_bytes()
     for signals in SIGNALS.values():
         list(signals.search("", sample))
-    list(ci.read_pipeline("Jenkinsfile", sample))

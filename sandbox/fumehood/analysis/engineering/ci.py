@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-import re2
-
 from fumehood.analysis.engineering.facts import Fact, Facts, Verdict, distinct
-from fumehood.analysis.engineering.signals import TABLE
+from fumehood.analysis.engineering.signals import SIGNALS
 from fumehood.analysis.formats import Node, parse_yaml_documents
 from fumehood.analysis.trust.follow import Follower, Step
 from fumehood.analysis.trust.links import Links
@@ -16,11 +14,12 @@ from fumehood.toolkit import Project, Unreadable
 MOST_STEPS = 200
 """How many scripts and package scripts are opened in search of tests and linters."""
 
-_DOES = {name: re2.compile(pattern.encode()) for name, pattern in TABLE["pipeline"].items()}
+_DOES = SIGNALS["pipeline"]
 _COMMAND_KEYS = re.compile(
     r"run|uses|(?:\w+_)?scripts?|commands?|cmds?|sh|bash|pwsh|powershell|ps|args|steps|goals|tasks?|arguments|install"
 )
 _GROOVY_STEP = re.compile(r"^(?![ \t]*(?://|\*|stage\b|echo\b))[ \t]*(\S.*)", re.MULTILINE)
+_TOOTHLESS = (("continue-on-error", "true"), ("allow_failure", "true"), ("if", "false"))
 _PULL_REQUEST_EVENTS = {"pull_request", "pull_request_target", "merge_group"}
 _FORK = re.compile(r"pull_request\.head\.|head_ref|refs/pull/")
 _PINNED = re.compile(r"@(?:[0-9a-f]{40}|sha256:\w+)$|^\./|^(?:actions|github)/")
@@ -42,11 +41,15 @@ def read_pipeline(path: str, data: bytes) -> Iterator[Fact]:
         yield Fact("command", path, number, line)
 
 
-def _command_lines(root: Node) -> Iterator[tuple[int, str]]:
-    for node in root.walk():
-        for value in node.scalars() if _COMMAND_KEYS.fullmatch(node.name) else ():
-            if value is node or not value.name:
-                yield from _lines_of(value.text, value.text_line)
+def _command_lines(node: Node, ending: str = "") -> Iterator[tuple[int, str]]:
+    """A step that cannot fail, or never runs, is read as if it ended in `|| true`."""
+    if node.fields and any(node[key].text == value for key, value in _TOOTHLESS):
+        ending = " || true"
+    for value in node.scalars() if _COMMAND_KEYS.fullmatch(node.name) else ():
+        if value is node or not value.name:
+            yield from ((number, line + ending) for number, line in _lines_of(value.text, value.text_line))
+    for child in node:
+        yield from _command_lines(child, ending)
 
 
 def _lines_of(script: str, first: int) -> Iterator[tuple[int, str]]:
@@ -58,11 +61,11 @@ def _lines_of(script: str, first: int) -> Iterator[tuple[int, str]]:
 
 def _what_it_does(path: str, number: int, line: str) -> Iterator[Fact]:
     for command in re.split(rb"&&|;", line.encode()):
-        if _DOES["installs"].search(command):
-            continue
-        if _DOES["tests"].search(command):
-            yield Fact("ci-skips" if _DOES["skips"].search(command) else "ci-tests", path, number)
-        yield from (Fact(f"ci-{kind}", path, number) for kind in ("lints", "releases") if _DOES[kind].search(command))
+        does = _DOES.occurring(command)
+        if "installs" not in does:
+            if "tests" in does:
+                yield Fact("ci-skips" if "skips" in does else "ci-tests", path, number)
+            yield from (Fact(f"ci-{kind}", path, number) for kind in ("lints", "releases") if kind in does)
 
 
 def _read_workflow(path: str, root: Node) -> Iterator[Fact]:
@@ -84,7 +87,7 @@ def _read_workflow(path: str, root: Node) -> Iterator[Fact]:
             if "github." in script.text:
                 lines = _lines_of(script.text, script.text_line)
                 yield from (
-                    Fact("injection", path, at) for at, line in lines if _DOES["untrusted"].search(line.encode())
+                    Fact("injection", path, at) for at, line in lines if "untrusted" in _DOES.occurring(line.encode())
                 )
 
 
@@ -93,7 +96,7 @@ def follow_scripts(project: Project, facts: Facts) -> None:
     if not facts["command"] or (facts["ci-tests"] and facts["ci-lints"]):
         return
     try:
-        scripts = hooks_of("package.json", project.read_source("package.json"))[0]
+        scripts = hooks_of("package.json", project.read_source("package.json"), project)[0]
     except Unreadable:
         scripts = []
     follower = Follower(project, Links(), scripts)

@@ -1,10 +1,25 @@
 """What the source code shows: tests and logging."""
 
-from fumehood.analysis.engineering.facts import Facts, Verdict, distinct, total
+import re
+from collections.abc import Iterator
+
+from fumehood.analysis.engineering.facts import Fact, Facts, Verdict, distinct, total
+from fumehood.analysis.formats import parse_xml
 
 FILES_PER_TEST_FILE = 20
 """More source files than this for each test file, and as many for every five cases, is thin."""
 FEW_PRINTS = 3
+
+_SKIPS = re.compile(r"skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore")
+
+
+def read_pom(path: str, data: bytes) -> Iterator[Fact]:
+    """What a profile sets holds only when someone asks for it."""
+    if _SKIPS.search(text := data.decode()):
+        root = parse_xml(text)
+        for node in (*root["properties"], *root["build"].walk()):
+            if _SKIPS.fullmatch(node.name) and node.text == "true":
+                yield Fact("tests-skipped", path, node.line)
 
 
 def judge_tests(facts: Facts) -> Verdict:
@@ -15,7 +30,8 @@ def judge_tests(facts: Facts) -> Verdict:
     verdict.note("tests-coverage", facts["coverage"] if cases else [])
     verdict.fault("tests-skipped", facts["tests-skipped"])
     if not cases:
-        return verdict.absent("tests-absent")
+        verdict.fault("tests-uncounted", facts["other-test"])
+        return verdict if facts["other-test"] else verdict.absent("tests-absent")
     if sources > FILES_PER_TEST_FILE * max(files, cases / 5):
         verdict.lack("tests-few", files=files, sources=sources)
     verdict.fault("tests-no-assertion", facts["no-assertion"] if len(facts["no-assertion"]) * 2 > files else [])
@@ -32,6 +48,8 @@ def judge_logging(facts: Facts) -> Verdict:
     verdict.note("logging-library", distinct(facts["log-library"]))
     verdict.note("logging-settings", facts["log-settings"])
     verdict.note("logging-rotation", facts["log-rotation"])
+    if facts["other-code"] and not facts["product-file"] and not verdict.found:
+        return verdict.not_applicable("other-language")
     if not logs and not facts.needs_deployment:
         return Verdict().not_applicable("logging-not-needed")
     if not verdict.found:

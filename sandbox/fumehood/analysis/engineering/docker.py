@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from fumehood.analysis.engineering.environments import environment_in_name, literal_secrets
+from fumehood.analysis.engineering.environments import LOCAL, environment_in_name, literal_secrets, words_in
 from fumehood.analysis.engineering.facts import Fact, Facts, Verdict, distinct
 from fumehood.analysis.formats import parse_yaml
 
@@ -96,6 +96,8 @@ def read_dockerfile(path: str, data: bytes) -> Iterator[Fact]:
     yield Fact("dockerfile", path, stage.line)
     if len(stages) > 1:
         yield Fact("multi-stage", path, stage.line)
+    if LOCAL.intersection(words_in(path)):  # never deployed
+        return
     if stage.root_line:
         yield Fact("root-user", path, stage.root_line)
     if stage.serves and not stage.has_health_check:

@@ -7,7 +7,7 @@ from fumehood.analysis.engineering.facts import Fact, Facts, Verdict, distinct
 from fumehood.analysis.engineering.signals import line_at, without_comments
 from fumehood.toolkit.masking import secret_spans
 
-_LOCAL = {"dev", "development", "local", "test", "testing", "ci", "override"}
+LOCAL = {"dev", "development", "local", "test", "testing", "ci", "override"}
 _DEPLOYED = {"prod", "production", "prd", "staging", "stage", "uat", "qa", "sit", "pre", "preprod", "live"}
 _EXAMPLES = {"example", "sample", "template", "dist"}
 _SPRING_FILE = re.compile(r"(?:application|bootstrap)-([a-z0-9-]{1,24})\.\w+")
@@ -16,14 +16,14 @@ _SPRING_DOCUMENT = re.compile(
 )
 
 
-def _words_in(path: str) -> list[str]:
+def words_in(path: str) -> list[str]:
     folder, _, name = path.lower().rpartition("/")
     return re.split(r"[._-]", folder.rpartition("/")[2] if name == "kustomization.yaml" else name)
 
 
 def environment_in_name(path: str) -> Iterator[Fact]:
     spring = _SPRING_FILE.fullmatch(path.lower().rpartition("/")[2])
-    for name in [spring[1]] if spring else [word for word in _words_in(path) if word in _LOCAL | _DEPLOYED][:1]:
+    for name in [spring[1]] if spring else [word for word in words_in(path) if word in LOCAL | _DEPLOYED][:1]:
         yield Fact("environment", path, 1, name)
 
 
@@ -36,7 +36,7 @@ def literal_secrets(path: str, data: bytes) -> Iterator[Fact]:
 
 
 def read_settings(path: str, data: bytes) -> Iterator[Fact]:
-    words = set(_words_in(path))
+    words = set(words_in(path))
     yield from environment_in_name(path)
     if words & _EXAMPLES:
         yield Fact("settings-example", path)
@@ -45,7 +45,7 @@ def read_settings(path: str, data: bytes) -> Iterator[Fact]:
     meant = without_comments(data)
     for profile in list(_SPRING_DOCUMENT.finditer(meant))[:50]:
         yield Fact("environment", path, line_at(meant, profile.start(1)), profile[1].decode())
-    kind = "deployed-secret" if words & _DEPLOYED else "local-secret" if words & _LOCAL else "literal-secret"
+    kind = "deployed-secret" if words & _DEPLOYED else "local-secret" if words & LOCAL else "literal-secret"
     yield from (fact._replace(kind=kind) for fact in literal_secrets(path, data))
 
 
@@ -55,7 +55,9 @@ def judge_environments(facts: Facts) -> Verdict:
     from_outside = facts["placeholder"] + facts["reads"]
     if not named and not facts["settings-example"] and not facts.needs_deployment:
         return verdict.not_applicable("not-deployed")
-    verdict.note("environments-named", named, files=len({fact.path for fact in facts["environment"]}))
+    verdict.note(
+        "environments-named", named, files=len({fact.path for fact in facts["environment"] + facts["settings"]})
+    )
     verdict.note("environments-outside", from_outside)
     verdict.note("environments-example", facts["settings-example"])
     if not verdict.found:

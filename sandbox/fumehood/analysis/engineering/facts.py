@@ -33,11 +33,11 @@ class Facts:
 
     @property
     def project_kind(self) -> Kind:
-        if self["service"]:
+        if self["service"] or (self["listens"] and self["mains"]):
             return "service"
         if self["package"]:
             return "package"
-        return "unknown" if self["product-file"] or self["test-file"] else "no-code"
+        return "unknown" if self["product-file"] or self["test-file"] or self["other-code"] else "no-code"
 
     @property
     def needs_deployment(self) -> bool:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
-from fumehood.analysis.engineering import ci, docker, environments, upkeep
+from fumehood.analysis.engineering import ci, code, docker, environments, upkeep
 from fumehood.analysis.engineering.facts import Fact, Facts
 from fumehood.analysis.engineering.signals import IDIOMS, SIGNALS, FileRule, Idioms, rule_for, without_comments
 from fumehood.analysis.formats import Malformed
+from fumehood.analysis.source.languages import identify
 from fumehood.analysis.source.origin import is_vendored, origin_of
 from fumehood.analysis.source.roles import role_of
 from fumehood.toolkit import Project, Reader
@@ -16,6 +17,7 @@ _READERS: dict[str, Callable[[str, bytes], Iterator[Fact]]] = {
     "dockerfile": docker.read_dockerfile,
     "compose": docker.read_compose,
     "settings": environments.read_settings,
+    "pom": code.read_pom,
     "manifest": upkeep.read_manifest,
     "requirements": upkeep.read_requirements,
     "readme": upkeep.read_readme,
@@ -26,18 +28,29 @@ _TOOLING = re.compile(r"(?:^|/)(?:scripts?|tools?|bin|migrations?|seeds?|buildSr
 
 
 def collect(project: Project, paths: list[str]) -> Facts:
-    facts = [
-        fact for _, found in project.map(facts_in, [path for path in paths if _may_matter(path)]) for fact in found
-    ]
+    wanted, facts = [], []
+    for path in paths:
+        if is_vendored(path) or path.startswith(".git/"):
+            continue
+        if path.rpartition(".")[2] in IDIOMS or rule_for(path):
+            wanted.append(path)
+        elif fact := _by_name_alone(path):
+            facts.append(fact)
+    facts += [fact for _, found in project.map(facts_in, wanted) for fact in found]
     for path in project.skipped:
         if not path.endswith("/") and (rule := rule_for(path)) and role_of(path) == "product":
             facts.append(Fact(f"unread-{rule.reader or rule.fact}", path))
     return Facts(facts)
 
 
-def _may_matter(path: str) -> bool:
-    is_known = path.rpartition(".")[2] in IDIOMS or rule_for(path) is not None
-    return is_known and not is_vendored(path) and not path.startswith(".git/")
+def _by_name_alone(path: str) -> Fact | None:
+    """Code in a language whose idioms we do not know is still code, and may be tests."""
+    name = path.rpartition("/")[2]
+    language = identify(name, b"")
+    if language is None or language.kind != "code":
+        return None
+    kind = {"product": "other-code", "test": "other-test"}.get(role_of(path))
+    return Fact(kind, path) if kind else None
 
 
 def facts_in(reader: Reader, path: str) -> list[Fact]:
@@ -54,8 +67,10 @@ def facts_in(reader: Reader, path: str) -> list[Fact]:
     facts = [*_from_settings(rule, path, data)] if rule else []
     if role != "product":
         facts = [fact for fact in facts if fact.kind not in ("service", "package", "manifest", "log-library")]
-    if idioms:
-        facts += _from_tests(idioms, path, data) if role == "test" else _from_product(idioms, path, data)
+    if idioms and role == "product":
+        facts += _from_product(idioms, path, data)
+    elif idioms:
+        facts += [*_from_tests(idioms, path, data)] or [Fact("other-test", path)] * (b"assert" in data.lower())
     return facts
 
 
@@ -90,6 +105,6 @@ def _from_product(idioms: Idioms, path: str, data: bytes) -> Iterator[Fact]:
         yield from _from_tests(idioms, path, data)
         data = data.partition(idioms.inline_tests)[0]
     if not _TOOLING.search(path):
-        for kind in ("logs", "prints", "reads"):
+        for kind in ("logs", "prints", "reads", "listens", "mains"):
             yield from idioms.count(kind, path, data)
         yield from (fact._replace(kind="service") for fact in idioms.count("serves", path, data))

@@ -51,6 +51,9 @@ class Signals:
             self._all.Add(pattern.pattern)
         self._all.Compile()
 
+    def occurring(self, data: bytes) -> set[str]:
+        return {self._rows[index][1] for index in self._all.Match(data) or ()}
+
     def search(self, path: str, data: bytes) -> Iterator[Fact]:
         for index in sorted(self._all.Match(data) or ()):
             kind, name, pattern = self._rows[index]

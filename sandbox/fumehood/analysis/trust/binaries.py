@@ -17,6 +17,7 @@ _MEDIA_ENDINGS = (
     *(".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp3", ".mp4", ".wav", ".ogg", ".webm", ".mov"),
 )
 _TEXT_ENDINGS = (".txt", ".md", ".json", ".css", ".svg", ".csv", ".xml", ".yml", ".yaml", ".html", ".log")
+_SCRIPT_ENDINGS = (".js", ".cjs", ".mjs", ".py", ".rb", ".php", ".sh", ".ps1", ".bat", ".cmd", ".vbs", ".gradle")
 _SCRIPT = re.compile(rb"\A#!|\b(?:require|eval|function|exec|import os)\b|=>|\b(?:var|const|global)[ \[]|\bcurl ")
 
 
@@ -34,12 +35,15 @@ def judge_binary(path: str, data: bytes) -> Hit:
         return Hit("key-store")
     if is_archive and not name.endswith(_DOCUMENT_ENDINGS):
         return Hit("archive")
+    if name.endswith(_SCRIPT_ENDINGS):  # an interpreter does not mind what a comment holds
+        return Hit("binary-script", danger="automatic")
     return Hit("binary", alone="")
 
 
 def is_plainly_binary(path: str, data: bytes) -> bool:
     """Saves decoding most binary files. A script with a stray NUL has too few of them."""
-    return path.lower().endswith(_MEDIA_ENDINGS + _PROGRAM_ENDINGS) and data.count(0, 0, 256) > 5
+    zeros = data.count(0, 0, 256)
+    return (zeros > 5 and path.lower().endswith(_MEDIA_ENDINGS)) or (zeros > 1 and bool(_PROGRAM.match(data)))
 
 
 def is_disguised_script(path: str, text: bytes) -> bool:

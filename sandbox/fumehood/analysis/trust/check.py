@@ -8,14 +8,14 @@ from pathlib import Path
 from fumehood.analysis.source.origin import is_vendored
 from fumehood.analysis.source.roles import role_of
 from fumehood.analysis.tables import Language, Wording, sentences
-from fumehood.analysis.trust.follow import Step
+from fumehood.analysis.trust.follow import Step, owner_of
 from fumehood.analysis.trust.hooks import Hook
 from fumehood.analysis.trust.reach import Reach, is_danger
-from fumehood.analysis.trust.signs import Hit, clues_in, shorten
+from fumehood.analysis.trust.signs import Hit, clues_in, quoted
 from fumehood.analysis.trust.survey import Survey, survey
 from fumehood.results.trust import Finding, Level, LevelCounts, Trigger, TrustReport
 from fumehood.toolkit import Project
-from fumehood.toolkit.masking import credential_spans, mask
+from fumehood.toolkit.masking import credential_spans
 
 OTHERS_SHOWN = 5
 ROUTE_SHOWN = 6
@@ -29,10 +29,18 @@ _TRIGGERS: tuple[Trigger, ...] = ("unpack", "git", "editor", "devcontainer", "ag
 _ON_UNPACKING = ("link-", "colliding-", "escaping-", "duplicate-", "encrypted-", "bomb-")
 _NOT_CODE = ("secret", "key-store", "wrapper-jar", "archive")
 """Being run changes nothing about these."""
-_AS_ONE = {"binary-program", "archive", "colliding-name", "dependency-address", "lock-mismatch", "key-store"}
+_AS_ONE = {
+    "binary-program",
+    "archive",
+    "colliding-name",
+    "dependency-address",
+    "lock-mismatch",
+    "lock-address",
+    "key-store",
+}
 _IMPLIED_BY = {
     "download": {"download-run", "download-then-run", "hidden-order"},
-    "fetch-near-eval": {"fetch-eval", "require-eval"},
+    "fetch-near-eval": {"fetch-eval", "disguised-eval"},
     "credentials": {"credentials-sent", "hidden-order"},
 }
 
@@ -56,9 +64,10 @@ class Draft:
 def check_trust(project: Project, language: Language = "en") -> TrustReport:
     """The whole report, unpaged. The project must have been listed without regard to `.gitignore`."""
     found = survey(project)
-    hooks = sorted(found.hooks, key=lambda hook: (_is_aside(hook), not hook.automatic))
+    sidelines = Sidelines(project, found.hooks)
+    hooks = sorted(found.hooks, key=lambda hook: (sidelines.hold_hook(hook), not hook.automatic))
     reach = Reach(project, found, hooks)
-    drafts = [*_from_hooks(hooks, reach), *_from_files(found, reach)]
+    drafts = [*_from_hooks(hooks, reach, sidelines), *_from_files(found, reach, sidelines)]
     findings = [_finding(group, project, language) for group in _grouped(drafts)]
     counts = Counter(finding.level for finding in findings)
     totals = {level: counts[level] for level in _LEVELS}
@@ -79,19 +88,37 @@ def check_trust(project: Project, language: Language = "en") -> TrustReport:
     )
 
 
-def _lies_aside(path: str) -> bool:
-    return role_of(path) != "product" or is_vendored(path)
+class Sidelines:
+    """Tests, examples, docs and copied code: what lies there counts for less, unless the project itself reaches it."""
+
+    def __init__(self, project: Project, hooks: list[Hook]) -> None:
+        self._top = len(_top_folder(project.listing.files))
+        self._has_workspaces = any(hook.rule == "workspace" and "/" not in hook.path[self._top :] for hook in hooks)
+
+    def hold(self, path: str) -> bool:
+        return role_of(path[self._top :]) != "product" or is_vendored(path[self._top :])
+
+    def hold_hook(self, hook: Hook) -> bool:
+        """Test runners and workspaces look for their files in any folder."""
+        if is_vendored(hook.path[self._top :]):
+            return True
+        role = role_of(f"{owner_of(hook.path)}/"[self._top :])
+        if hook.rule == "test-setup":
+            return role == "example"
+        return role != "product" and not (hook.rule == "install-script" and self._has_workspaces)
 
 
-def _is_aside(hook: Hook) -> bool:
-    """In a project of its own among the tests, examples or copied code. Test runners load theirs wherever they are."""
-    return hook.rule != "test-setup" and not hook.path.startswith(".") and _lies_aside(hook.path)
+def _top_folder(paths: list[str]) -> str:
+    """The one folder that an unpacked project came in. It may well be called `demo`."""
+    top = paths[0].partition("/")[0] + "/" if paths else ""
+    is_only = all(path.startswith(top) for path in paths)
+    return top if is_only and any(path.count("/") == 1 for path in paths) and role_of(top) != "test" else ""
 
 
-def _from_hooks(hooks: list[Hook], reach: Reach) -> Iterator[Draft]:
+def _from_hooks(hooks: list[Hook], reach: Reach, sidelines: Sidelines) -> Iterator[Draft]:
     for hook in hooks:
         step = Step.of(hook)
-        aside = _is_aside(hook)
+        aside = sidelines.hold_hook(hook)
         shown = f"{hook.label}: {hook.command}" if hook.label else hook.command or ""
         draft = Draft(hook.level, hook.trigger, (hook.rule,), step._replace(line=hook.line), shown, aside=aside)
         if danger := reach.danger_from(hook):
@@ -107,11 +134,7 @@ def _from_hooks(hooks: list[Hook], reach: Reach) -> Iterator[Draft]:
             continue
         if draft.level == "danger" and aside:
             draft = replace(draft, level="review")
-        yield replace(draft, single=draft.single or (hook.automatic and hook.command is not None and _is_rare(hook)))
-
-
-def _is_rare(hook: Hook) -> bool:
-    return not _is_aside(hook) and (hook.level != "runs" or hook.rule == "install-script")
+        yield replace(draft, single=draft.single or (hook.rule == "install-script" and not aside))
 
 
 def _telling(hits: list[Hit]) -> list[Hit]:
@@ -119,24 +142,24 @@ def _telling(hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if rules.isdisjoint(_IMPLIED_BY.get(hit.rule, ()))]
 
 
-def _from_files(found: Survey, reach: Reach) -> Iterator[Draft]:
+def _from_files(found: Survey, reach: Reach, sidelines: Sidelines) -> Iterator[Draft]:
     for path, hits in sorted(found.hits.items()):
         hook = reach.origin.get(Step(path))
         for hit in _telling(hits):
             place = Step(path, hit.line)
             stands_alone = hit.alone == "anywhere" or (hit.alone == "code" and path in found.code)
             if hook and not hit.rule.startswith(_NOT_CODE) and (stands_alone or _matters(hit, hook)):
-                aside = _is_aside(hook)
+                aside = sidelines.hold_hook(hook)
                 level: Level = "danger" if is_danger(hit, hook) and not aside else "review"
                 route = [*reach.route_to(Step(path))[:-1], place]
                 rules = (hit.rule, f"when-{hook.trigger}")
                 yield Draft(level, hook.trigger, rules, place, hit.excerpt, route, aside, is_danger(hit, hook))
             elif hit.rule == "wrapper-jar":
-                yield Draft("runs", "build", (hit.rule,), place, aside=_lies_aside(path))
+                yield Draft("runs", "build", (hit.rule,), place, aside=sidelines.hold(path))
             elif stands_alone:
                 trigger: Trigger = "run" if hit.alone == "code" else "read"
                 trigger = "unpack" if hit.rule.startswith(_ON_UNPACKING) else trigger
-                aside = _lies_aside(path) and not hit.rule.endswith("-entry")
+                aside = sidelines.hold(path) and not hit.rule.endswith("-entry")
                 yield Draft("review", trigger, (hit.rule,), place, hit.excerpt, aside=aside)
 
 
@@ -144,7 +167,7 @@ def _matters(hit: Hit, hook: Hook) -> bool:
     """Whether a hit that would go unmentioned alone is worth telling because this hook reaches it."""
     if hit.rule == "invisible-character":
         return hook.rule == "agent-instructions"
-    return hook.automatic or bool(hit.alone) or hit.danger == "reached" or hit.rule in ("unread", "malformed")
+    return hook.automatic or bool(hit.alone) or hit.danger == "reached" or hit.rule in ("unread", "malformed", "binary")
 
 
 def _grouped(drafts: list[Draft]) -> list[list[Draft]]:
@@ -178,7 +201,7 @@ def _finding(group: list[Draft], project: Project, language: Language) -> Findin
         path=project.cite(first.place.path),
         line=first.place.line,
         summary=sentences(language, *(say(key, language) for key in keys)),
-        excerpt=shorten(mask(first.excerpt, "command.sh")) or None,
+        excerpt=quoted(first.excerpt) or None,
         via=[cite(step) for step in route] if len(route) > 1 else None,
         count=len(group),
         others=[cite(draft.place) for draft in group[1 : OTHERS_SHOWN + 1]] or None,

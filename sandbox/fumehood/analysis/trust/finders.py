@@ -1,15 +1,22 @@
 """Read commands out of the files for which a selector or a pattern is not enough."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from fumehood.analysis.formats import Node
 
 _SYSTEMS = ("windows", "linux", "osx")
 _GIT_LINE = re.compile(r"""\s*(?:\[\s*([\w.-]+)[^\]]*\]\s*)?(?:([\w-]+)\s*=\s*(.*))?""", re.DOTALL)
-_TARBALL = re.compile(r'"(?:[^"\n]*/)?node_modules/([^"\n]+)":\s*\{([^{}]*?)"resolved":\s*"(https?://[^"\n]*)"')
+_NPM_ENTRY = re.compile(r'"([^"\n]*+)":\s*+\{([^{}]*?)"resolved":\s*"(https?://[^"\n]*)"')
+_LOCKED_ADDRESS = re.compile(r'(?:resolved|tarball)"?:? +"?(https?://[^\s"}]*+)')
+_REGISTRY = re.compile(
+    r"https?://(?:registry\.(?:npmjs\.(?:org|com)|yarnpkg\.com|npmmirror\.com|npm\.taobao\.org|nlark\.com)"
+    r"|r2?\.cnpmjs\.org|npm\.jsr\.io|mirrors\.(?:cloud\.)?(?:tencent|huaweicloud)\.com|pkgs\.dev\.azure\.com/dnceng)/"
+)
 _MAVEN_RUNNERS = ("exec-maven-plugin", "maven-antrun-plugin", "gmavenplus-plugin", "groovy-maven-plugin")
+_MAVEN_COMMAND_PARTS = {"executable", "argument", "commandlineArgs", "mainClass", "exec", "arg", "script", "source"}
 
 
 class Found(NamedTuple):
@@ -39,13 +46,14 @@ def folder_open_tasks(root: Node) -> Iterator[Found]:
     """VS Code's tasks that start when the folder opens, with what they depend on, for every system."""
     holder = root["tasks"] if "tasks" in root["tasks"] else root  # a workspace file nests them
     tasks = [task for part in (holder, *map(holder.__getitem__, _SYSTEMS)) for task in part["tasks"]]
-    named = {task[key].text: task for task in tasks for key in ("taskName", "label") if key in task}
+    named: dict[str, list[Node]] = {}
+    for task in tasks:
+        named.setdefault(task["label"].text or task["taskName"].text, []).append(task)
     started = [task for task in tasks if task["runOptions"]["runOn"].text.lower() == "folderopen"]
-    seen = set(started)
     for task in started:
-        needed = [named.get(name.text) or name for name in task["dependsOn"].scalars()]
-        started += [other for other in dict.fromkeys(needed) if other not in seen]
-        seen.update(needed)
+        for name in task["dependsOn"].scalars():
+            started += named.get(name.text, [name])
+            named[name.text] = []
         yield from _task_commands(task)
 
 
@@ -81,23 +89,34 @@ def git_settings(text: str) -> Iterator[Found]:
         number += line.count("\n") + 1
 
 
+def numbered(text: str, matches: Iterable[re.Match[str]], group: int = 0) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match with the line on which its group starts, counting through the text once."""
+    line, counted = 1, 0
+    for match in matches:
+        line, counted = line + text.count("\n", counted, match.start(group)), match.start(group)
+        yield line, match
+
+
 def foreign_tarballs(text: str) -> Iterator[Found]:
     """Entries of an npm lock file that download something other than the package that they name."""
-    line, counted = 1, 0
-    for entry in _TARBALL.finditer(text):
-        alias = re.search(r'"name":\s*"([^"]+)"', entry[2]) if '"name"' in entry[2] else None
-        if f"/{alias[1] if alias else entry[1]}/" not in entry[3].replace("%2f", "/").replace("%2F", "/"):
-            line, counted = line + text.count("\n", counted, entry.start(3)), entry.start(3)
-            yield Found(line, entry[3], entry[1])
+    for line, entry in numbered(text, _NPM_ENTRY.finditer(text), 3):
+        alias = re.search(r'"name":\s*"([^"]+)"|"npm:(.[^@"]*)', entry[2])
+        name = alias[1] or alias[2] if alias else entry[1].rpartition("node_modules/")[2]
+        if f"/{name}/" not in unquote(entry[3]):
+            yield Found(line, entry[3], name)
+
+
+def foreign_hosts(text: str) -> Iterator[Found]:
+    """Addresses in a lock file that are neither npm's registry nor a well-known mirror."""
+    foreign = (address for address in _LOCKED_ADDRESS.finditer(text) if not _REGISTRY.match(address[1]))
+    yield from (Found(line, address[1]) for line, address in numbered(text, foreign))
 
 
 def maven_commands(root: Node) -> Iterator[Found]:
     for plugin in root.walk():
         if plugin.name == "plugin" and (name := plugin["artifactId"]).text in _MAVEN_RUNNERS:
-            settings = [node for each in plugin.walk() if each.name == "configuration" for node in each.walk()]
-            words = [
-                node.text or node["@executable"].text or node["@value"].text or node["@line"].text for node in settings
-            ]
+            parts = [node for node in plugin.walk() if node.name in _MAVEN_COMMAND_PARTS]
+            words = [each.text for part in parts for each in (part, part["@executable"], part["@value"], part["@line"])]
             yield Found(name.line, " ".join(filter(None, words)) or name.text, name.text)
 
 

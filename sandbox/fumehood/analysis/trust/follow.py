@@ -6,10 +6,13 @@ from functools import cache
 from posixpath import dirname
 from typing import NamedTuple
 
+from fumehood.analysis.trust.finders import numbered
 from fumehood.analysis.trust.hooks import Hook
 from fumehood.analysis.trust.links import Links
+from fumehood.analysis.trust.survey import is_history
 from fumehood.toolkit import Project, Unreadable
 
+LONGEST_PATH = 500
 LONGEST_SCRIPT = 500_000
 """Anything longer is a bundle: it is searched for signs like any file, but names nothing of the project's."""
 
@@ -41,9 +44,11 @@ _WRAPPERS = {
 _MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 _SEPARATOR = re.compile(r"&&?|\|\|?|[;\n`]|\$\(|\s[-/]c(?:ommand)?\s|concurrently\s|\"\s+\"", re.IGNORECASE)
 _HERE = re.compile(r"""\$\(dirname [^)\n]{0,80}\)|\$\(\w+\)|\$\{[^}\n]{0,80}\}|\$\w+|%~dp0|%\w+%""")
+_DOT_FOLDER = re.compile(r"(?:^|/)\.")
 _WORD = re.compile(r"""[^\s"'(),\[\]]+""")
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_IMPORT = re.compile(r"""(?:require(?:_relative)?|import|from|URL)[\s(]{0,9}["'`](\.[^"'`\n]{0,200})["'`]""")
+_MAKE_RULE = re.compile(r"^(\w[\w./-]*+)[ \t]*+:(?!=)([^\n#;]*)(.*(?:\n\t.*)*)", re.MULTILINE)
+_IMPORT = re.compile(r"""(require(?:_relative)?|import|from|URL)[\s(]{0,9}["'`](\.[^"'`\n]{0,200})["'`]""")
 _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from (\.*)([\w.]*) )?import \(?([\w., ]+)", re.MULTILINE)
 _STARTS = re.compile(
     r"(?:exec|spawn|fork|system|[pP]open|subprocess\.|run_path|Command::new|commandLine)\w{0,20}[ (]([^\n]{0,300})"
@@ -72,6 +77,7 @@ class Follower:
             if hook.path.endswith("package.json") and not hook.is_setting:
                 self._scripts[dirname(hook.path), hook.label] = Step.of(hook)
         self._find = cache(self._look_up)
+        self._rules_of = cache(self._parse_makefile)
 
     def next_steps(self, step: Step) -> list[Step]:
         homes = _homes(step.path)
@@ -93,7 +99,8 @@ class Follower:
 
     def _from_command(self, command: str, homes: tuple[str, ...]) -> Iterator[Step]:
         """Only what stands where a program or its script would: `cat notes.md` runs nothing."""
-        command = _HERE.sub("./", command).replace("\\\n", " ").replace("\\", "/")
+        command = _HERE.sub("./", command[:LONGEST_SCRIPT]).replace("\\\n", " ").replace("\\", "/")
+        start = homes
         for part in _SEPARATOR.split(command):
             words = [word.lstrip("@!") for word in _WORD.findall(part)]
             while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0][:1] in ("-", "")):
@@ -103,7 +110,7 @@ class Follower:
             program = words[0].rpartition("/")[2].lower()
             arguments = [word.rpartition("=")[2] for word in words[1:] if word[:1] != "-" or "=" in word]
             if program == "cd" and arguments:
-                homes = (f"{homes[0]}/{arguments[0]}", *homes[:3])
+                homes = (*(f"{home}/{arguments[0]}"[:LONGEST_PATH] for home in homes[:2]), *start)
             elif program == "make":
                 yield from self._recipes(arguments, homes)
             elif program in _MANAGERS or words[0].startswith("npm:"):
@@ -131,13 +138,9 @@ class Follower:
                 return
 
     def _recipes(self, targets: list[str], homes: tuple[str, ...]) -> Iterator[Step]:
-        """The rules of a Makefile for these targets or its first, each with a call for its prerequisites."""
         for makefile in [*self._named("Makefile", homes)][:1]:
-            text = self._read(makefile.path)
-            for name in [re.escape(target) for target in targets[:20]] or [r"\w[\w-]*"]:
-                if rule := re.search(rf"(?m)^{name}[ \t]*:(?!=)([^\n#]*).*((?:\n\t.*)*)", text):
-                    before = f"make {rule[1]}" if rule[1].strip() else ""
-                    yield Step(makefile.path, text.count("\n", 0, rule.start()) + 1, before + rule[2])
+            rules = self._rules_of(makefile.path)
+            yield from (rules[target] for target in targets or [""] if target in rules)
 
     def _from_file(self, path: str, homes: tuple[str, ...]) -> Iterator[Step]:
         name = path.rpartition("/")[2].lower()
@@ -153,22 +156,25 @@ class Follower:
                 for module in [start.rstrip("/"), *(start + each.replace(".", "/") for each in _WORD.findall(names))]:
                     yield from (step for step in self._named(module, homes) if step.path.endswith(".py"))
         else:
-            for module in _IMPORT.findall(text):
+            for verb, module in _IMPORT.findall(text):
                 found = [*self._named(module, homes[:1])] or [*self._named(module.removesuffix(".js"), homes[:1])]
-                yield from (step for step in found if self._is_code(step.path, text, module))
+                yield from (step for step in found if _is_run_by(verb, step.path))
         for arguments in _STARTS.findall(text):
             yield from self._from_command(
                 re.sub(r"path\.\w+\(|__dirname|\w+\.(?:execPath|executable)", " ", arguments), homes
             )
 
-    def _is_code(self, path: str, text: str, module: str) -> bool:
-        """A bundler's `import` of a picture or a style runs nothing, but Node's `require` runs any file."""
-        return path.endswith((*_JAVASCRIPT, ".rb", ".vue", ".node")) or (
-            not path.endswith(".json") and any(f"require({quote}{module}" in text for quote in "'\"")
-        )
+    def _parse_makefile(self, path: str) -> dict[str, Step]:
+        """Each rule as a command, which first makes its prerequisites. The first rule is also under no name."""
+        text = self._read(path)
+        rules: dict[str, Step] = {}
+        for line, rule in numbered(text, _MAKE_RULE.finditer(text)):
+            step = rules[rule[1]] = Step(path, line, (f"make {rule[2]}" if rule[2].strip() else "") + rule[3])
+            rules.setdefault("", step)
+        return rules
 
     def _named(self, word: str, homes: tuple[str, ...]) -> Iterator[Step]:
-        for home in homes if word and len(word) < 300 and not word.startswith("/") else ():
+        for home in homes if word and len(word) < LONGEST_PATH and not word.startswith("/") else ():
             if found := self._find(f"{home}/{word}"):
                 yield from map(Step, found)
                 return
@@ -186,14 +192,22 @@ class Follower:
 
     def _read(self, path: str) -> str:
         try:
-            data = self._project.read_source(path)
+            data = b"" if is_history(path) else self._project.read_source(path)
         except Unreadable:  # the sweep met the same, and made it a finding
             return ""
         return data.decode() if len(data) <= LONGEST_SCRIPT else ""
 
 
+def _is_run_by(verb: str, path: str) -> bool:
+    """A bundler's `import` of a picture or a style runs nothing, but Node's `require` runs any file."""
+    return path.endswith((*_JAVASCRIPT, ".vue")) or (verb.startswith("require") and not path.endswith(".json"))
+
+
 def _homes(path: str) -> tuple[str, ...]:
     """Where a relative name may start: the file's folder, the folder that its dot folder configures, and the top."""
-    folder = dirname(path)
-    owner = re.split(r"(?:^|/)\.[^/]", folder)[0]
-    return tuple(dict.fromkeys((folder, owner, "")))
+    return tuple(dict.fromkeys((dirname(path), owner_of(path), "")))
+
+
+def owner_of(path: str) -> str:
+    """The folder that a file speaks for: `app`, for both `app/package.json` and `app/.vscode/tasks.json`."""
+    return _DOT_FOLDER.split(dirname(path), 1)[0]

@@ -8,13 +8,16 @@ from fumehood.analysis.trust.signs import Hit
 from fumehood.toolkit.visible import hidden_runs, spell
 
 LONG_RUN = 8
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]+")
+"""Common in honest text, such as recorded terminal output and packed data."""
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _TAGS = re.compile("[\U000e0020-\U000e007f]")
 _FLAGS = {"".join(chr(0xE0000 + ord(letter)) for letter in f"gb{nation}\x7f") for nation in ("eng", "sct", "wls")}
 
 
-def find_hidden(text: str, is_code: bool) -> Iterator[Hit]:
+def find_hidden(data: bytes, is_code: bool) -> Iterator[Hit]:
     """The first hit of each kind."""
+    text = _CONTROLS.sub("", data.decode())
     seen = set()
     for run in hidden_runs(text):
         hit = _judge(run, is_code)
@@ -26,7 +29,7 @@ def find_hidden(text: str, is_code: bool) -> Iterator[Hit]:
 
 def _judge(run: re.Match[str], is_code: bool) -> Hit | None:
     characters, text = run[0], run.string
-    if characters.isascii() or (characters in _FLAGS and text.endswith("\U0001f3f4", 0, run.start())):
+    if characters in _FLAGS and text.endswith("\U0001f3f4", 0, run.start()):
         return None
     # One character over and over, as word processors leave them, carries no message.
     if (len(characters) >= LONG_RUN and len(set(characters)) > 1) or _TAGS.search(characters):

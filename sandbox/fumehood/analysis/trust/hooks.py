@@ -1,10 +1,10 @@
 """Find what a file sets to run. triggers.toml says which files to look at, and where in them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from posixpath import dirname, join
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import re2
 
@@ -15,15 +15,9 @@ from fumehood.analysis.trust.finders import Found
 from fumehood.results.trust import Level, Trigger
 from fumehood.toolkit import Reader
 
+LONGEST_NAME = 200
+
 _PARSERS = {"json": parse_json, "toml": parse_toml, "xml": parse_xml, "yaml": parse_yaml}
-_FINDERS: dict[str, Callable[[Any], Iterator[Found]]] = {
-    "folder-open-tasks": finders.folder_open_tasks,
-    "git-settings": finders.git_settings,
-    "foreign-tarballs": finders.foreign_tarballs,
-    "maven-commands": finders.maven_commands,
-    "mcp-servers": finders.mcp_servers,
-    "idea-tasks": finders.idea_tasks,
-}
 
 
 @dataclass(frozen=True)
@@ -78,22 +72,22 @@ KINDS = [
 ]
 _kind_by_name = ByName([(kind.names, kind) for kind in KINDS])
 _REGEXES = {
-    text: re2.compile(text.encode())
+    text: re2.compile(text)
     for kind in KINDS
     for rule in kind.rules
     for text in (rule.pattern, rule.only, rule.ordinary)
 }
 
 
-def kind_of(path: str, reader: Reader | None) -> Kind | None:
+def kind_of(path: str, reader: Reader) -> Kind | None:
     kind = _kind_by_name(path)
-    if kind and kind.beside and ".git/" not in path and not (reader and join(dirname(path), kind.beside) in reader):
+    if kind and kind.beside and ".git/" not in path and join(dirname(path), kind.beside) not in reader:
         return None
     return kind
 
 
 def find_hooks(kind: Kind, path: str, text: str) -> Iterator[Hook]:
-    """Raises `Malformed`. A place that several rules select goes to the first."""
+    """Raises `Malformed`. A command is told once, by the first rule that selects it."""
     if not text.strip() or (kind.mentions and not any(word in text for word in kind.mentions)):
         return
     root = _PARSERS[kind.format](text) if kind.format else None
@@ -102,10 +96,10 @@ def find_hooks(kind: Kind, path: str, text: str) -> Iterator[Hook]:
         if not (rule.select or rule.pattern or rule.finder):
             yield kind.whole(path, rule)._replace(line=1)
         for found in _places(rule, root, text):
-            setting = f"{found.label}={found.command}".encode()
-            if found in taken or not found.command or not _REGEXES[rule.only].search(setting):
+            setting = f"{found.label}={found.command}"
+            if setting in taken or not found.command or (rule.only and not _REGEXES[rule.only].search(setting)):
                 continue
-            taken.add(found)
+            taken.add(setting)
             is_ordinary = rule.ordinary and _REGEXES[rule.ordinary].fullmatch(setting)
             level = "runs" if is_ordinary else rule.level
             yield Hook(rule.id, rule.trigger, level, rule.automatic, path, *found, rule.setting)
@@ -113,26 +107,25 @@ def find_hooks(kind: Kind, path: str, text: str) -> Iterator[Hook]:
 
 def _places(rule: Rule, root: Node | None, text: str) -> Iterator[Found]:
     if rule.finder:
-        yield from _FINDERS[rule.finder](root or text)
+        yield from getattr(finders, rule.finder)(root or text)
     if rule.pattern:
-        data = text.encode()
-        line, counted = 1, 0
-        for match in _REGEXES[rule.pattern].finditer(data):
-            line, counted = line + data.count(b"\n", counted, match.start()), match.start()
-            yield Found(line, match[match.lastindex or 0].decode().strip())
+        for line, match in finders.numbered(text, _REGEXES[rule.pattern].finditer(text), 1):
+            yield Found(line, match[1].strip())
     for selector in rule.select:
         for node in _select([root] if root else [], selector):
             yield from finders.commands_of(node)
 
 
 def _select(nodes: list[Node], selector: str) -> list[Node]:
-    """Steps are separated by `/`. Each is `**`, an attribute, or a pattern for the whole of a child's name."""
+    """Steps are separated by `/`. The top of triggers.toml lists their forms."""
     for step in selector.split("/"):
         if step == "**":
             nodes = [below for node in nodes for below in node.walk()]
+        elif step == "[]":
+            nodes = [each for node in nodes for each in node.scalars()]
         elif step.startswith("@"):
             nodes = [node[step] for node in nodes if step in node]
         else:
             fits = re.compile(".*" if step == "*" else step, re.DOTALL).fullmatch
-            nodes = [child for node in nodes for child in node.children if fits(child.name)]
+            nodes = [child for node in nodes for child in node.children if fits(child.name[:LONGEST_NAME])]
     return nodes

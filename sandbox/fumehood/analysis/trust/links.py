@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fumehood.analysis.trust.signs import Hit, shorten
+from fumehood.analysis.trust.signs import Hit
 from fumehood.toolkit import Project, Unreadable
-from fumehood.toolkit.masking import mask
 from fumehood.toolkit.walk import LINK
 
 MOST_HOPS = 40
@@ -52,8 +51,8 @@ class Links:
         for path, target in self.targets.items():
             real = self.resolve(path)
             if real is None and any(name in _PRIVATE for name in target.split("/")):
-                yield path, Hit("link-to-credentials", None, shorten(mask(target)), "reached")
+                yield path, Hit("link-to-credentials", None, target, "reached")
             elif real is None:
-                yield path, Hit("link-out", None, shorten(mask(target)))
+                yield path, Hit("link-out", None, target)
             elif ".git" in real.lower().split("/"):
-                yield path, Hit("link-into-git", None, shorten(mask(target)))
+                yield path, Hit("link-into-git", None, target)

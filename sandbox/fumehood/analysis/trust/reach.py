@@ -5,9 +5,11 @@ from collections import defaultdict
 
 from fumehood.analysis.trust.follow import Follower, Step
 from fumehood.analysis.trust.hooks import Hook
-from fumehood.analysis.trust.signs import Hit, clues_in, find_signs
-from fumehood.analysis.trust.survey import Survey
+from fumehood.analysis.trust.signs import Hit, signs_in_command
+from fumehood.analysis.trust.survey import Survey, is_history
 from fumehood.toolkit import Project
+
+IN_GIT = "inside .git, where only settings and hooks are read"
 
 
 def is_danger(hit: Hit, hook: Hook) -> bool:
@@ -29,7 +31,7 @@ class Reach:
                 if time.monotonic() > project.deadline:
                     project.partial = True
                     break
-                self.hits[step] = found.hits.get(step.path, []) if step.command is None else _signs_in(step)
+                self.hits[step] = _hits_at(step, project, found)
                 for other in follower.next_steps(step):
                     self._callers[other].append(step)
                     if other not in self.origin:
@@ -65,6 +67,10 @@ class Reach:
         return toward
 
 
-def _signs_in(step: Step) -> list[Hit]:
-    data = (step.command or "").encode()
-    return [hit._replace(line=step.line) for hit in find_signs(data, "command.sh", clues_in(data))]
+def _hits_at(step: Step, project: Project, found: Survey) -> list[Hit]:
+    if step.command is not None:
+        return list(signs_in_command(step.command, step.line))
+    if is_history(step.path) and step.path in project:
+        project.skip(step.path, IN_GIT)
+        found.note_unread(step.path, IN_GIT)
+    return found.hits.get(step.path, [])

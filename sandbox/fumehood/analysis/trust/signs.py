@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import re2
 
 from fumehood.analysis.tables import read_table
-from fumehood.toolkit.masking import MASK, Span, secret_spans
+from fumehood.toolkit.masking import MASK, Span, mask, secret_spans
 from fumehood.toolkit.visible import INVISIBLE
 
 EXCERPT_CHARACTERS = 160
@@ -40,6 +40,7 @@ class Sign:
     danger: Danger = ""
     alone: Alone = ""
     inert: bool = False
+    shell: bool = False
     loose: bool = False
 
 
@@ -51,7 +52,15 @@ _CLUES = re2.Set.SearchSet(_OPTIONS)
 
 _INSTALLERS = tuple(f"https://{place}/".encode() for place in _TABLE["context"]["installers"])
 _ADDRESS = re.compile(rb"""\w+://[^\s"'`|)\\]+|(?<=\s)(?:[\w-]+\.)+[a-z]+/""")
-_COMMENT = re.compile(rb"\s*(?:#|//|/?\*(?!.*\*/)|::|(?i:rem)\s)")
+_HASH_COMMENT = re.compile(rb"\s*#")
+_COMMENTS = {
+    **dict.fromkeys(("bat", "cmd"), re.compile(rb"(?i)\s*(?:::|@?rem\s)")),
+    **dict.fromkeys(
+        ("js", "cjs", "mjs", "jsx", "ts", "mts", "cts", "tsx", "java", "kt", "kts", "gradle", "go", "rs", "cs", "php"),
+        re.compile(rb"\s*(?://|/?\*(?!.*\*/))"),
+    ),
+}
+_SHELL_DISGUISE = re.compile(r"""(?<=\w)(?:""|''|\^)(?=\w)""")
 _MESSAGE = re.compile(
     rb"""(?:echo|printf?|console\.\w+|Write-Host|Error|warn|info|die)\b[^"';|&]*+("[^"]*+|'[^']*+)\Z"""
 )
@@ -87,56 +96,65 @@ def clues_in(data: bytes) -> frozenset[int]:
     return frozenset(_CLUES.Match(data) or ())
 
 
-def shorten(text: str) -> str:
-    """One short line of text that is masked already."""
-    text = " ".join(text[: 100 * EXCERPT_CHARACTERS].split())
+def quoted(text: str) -> str:
+    """One short line, masked as a shell command."""
+    text = mask(" ".join(text.split())[: 20 * EXCERPT_CHARACTERS], "command.sh")
     return text if len(text) <= EXCERPT_CHARACTERS else text[:EXCERPT_CHARACTERS] + "…"
 
 
-def find_signs(
-    data: bytes, path: str, clues: frozenset[int], *, is_program: bool = False, minified: bool = False
-) -> Iterator[Hit]:
+def signs_in_file(data: bytes, path: str, clues: frozenset[int], *, is_program: bool, minified: bool) -> Iterator[Hit]:
     """At most one hit for each sign: the first, unless a later one is worse. A shell script is not a program here."""
     for sign in SIGNS:
         if not sign.needs <= clues or (sign.loose and minified):
             continue
-        if sign.inert and is_program and sign.rule != "credentials" and not _STARTS_PROGRAMS.search(data):
+        if sign.shell and is_program and not _STARTS_PROGRAMS.search(data):
             continue
-        if found := _search(sign, data):
+        if found := _search(sign, data, _COMMENTS.get(path.rpartition(".")[2].lower(), _HASH_COMMENT)):
             (start, end), danger = found
             start += data.startswith(b"\n", start)
             line = data.count(b"\n", 0, start) + 1
             yield Hit(sign.rule, line, _excerpt(data, path, start, end), danger, sign.alone)
 
 
-def _search(sign: Sign, data: bytes) -> tuple[Span, Danger] | None:
+def signs_in_command(command: str, line: int | None) -> Iterator[Hit]:
+    """A single line may be given to any shell, so nothing in it is taken for a comment."""
+    data = _SHELL_DISGUISE.sub("", command).replace("${IFS}", " ").encode()
+    clues = clues_in(data)
+    for sign in SIGNS if clues else ():
+        if sign.needs <= clues and (found := _search(sign, data, _HASH_COMMENT if "\n" in command else None)):
+            yield Hit(sign.rule, line, "", found[1], sign.alone)
+
+
+def _search(sign: Sign, data: bytes, comment: re.Pattern[bytes] | None) -> tuple[Span, Danger] | None:
     mild: tuple[Span, Danger] | None = None
     for tried, match in enumerate(sign.pattern.finditer(data)):
         start, end = match.span()
         if tried >= MOST_DISMISSED:
             return (start, end), sign.danger
-        if sign.inert and _is_only_mentioned(data, start, end):
+        if sign.inert and _is_only_mentioned(data, start, end, comment):
             continue
         if sign.confirm and not sign.confirm.match(data, start, start + CONFIRM_BYTES):
             continue
-        if not (sign.rule.startswith("download") and _is_known_installer(data[start:end])):
+        if not (sign.shell and _is_known_installer(data[start:end])):
             return (start, end), sign.danger
         mild = mild or ((start, end), "")
     return mild
 
 
-def _is_only_mentioned(data: bytes, start: int, end: int) -> bool:
+def _is_only_mentioned(data: bytes, start: int, end: int, comment: re.Pattern[bytes] | None) -> bool:
     """In a comment, or inside a message that is neither expanded nor sent anywhere."""
-    line_start = data.rfind(b"\n", 0, start) + 1
+    line_start = data.rfind(b"\n", 0, start + 1) + 1
     if start - line_start > CONFIRM_BYTES:
         return False
-    if _COMMENT.match(data, line_start, start):
+    if comment and comment.match(data, line_start, start + 1):
         return True
     message = _MESSAGE.search(data, line_start, start)
     if not message or re.search(rb"\$\(|(?<!\\)`", message[1]):
         return False
-    after = data[start : end + CONFIRM_BYTES].partition(b"\n")[0].partition(message[1][:1])[2]
-    return not re.search(rb"[|;]\s*\w|&&|>(?!&)", after)
+    quote = message[1][:1]
+    _, closed, after = data[start : end + CONFIRM_BYTES].partition(b"\n")[0].partition(quote)
+    opens = data.count(quote, line_start, message.start(1)) % 2 == 0
+    return opens and bool(closed) and not re.search(rb"[|;]\s*\w|&&|>(?!&)", after)
 
 
 def _is_known_installer(command: bytes) -> bool:
@@ -151,4 +169,4 @@ def _excerpt(data: bytes, path: str, start: int, end: int) -> str:
         if high > start and low < end:
             parts += [data[start:low], MASK]
             start = high
-    return shorten(b"".join([*parts, data[start:end]]).decode(errors="replace"))
+    return b"".join([*parts, data[start:end]]).decode(errors="replace")

@@ -34,6 +34,11 @@ class Survey:
     binaries: int = 0
     unread: int = 0
 
+    def note_unread(self, path: str, reason: str) -> None:
+        self.unread += 1
+        rule = _ODD_ENTRIES.get(reason)
+        self.hits[path].append(Hit(rule) if rule else Hit("unread", None, reason, alone=""))
+
 
 def is_history(path: str) -> bool:
     """Inside `.git`, and neither configuration nor a live hook."""
@@ -48,7 +53,8 @@ def is_history(path: str) -> bool:
 def survey(project: Project) -> Survey:
     found = Survey(Links.of(project))
     paths = [path for path in project.listing.files if not is_history(path)]
-    for path, seen in project.map(examine, paths):
+    failed: dict[str, str] = {}
+    for path, seen in project.map(examine, paths, on_failure=failed.__setitem__):
         if seen and seen.is_binary:
             found.binaries += 1
         else:
@@ -61,14 +67,13 @@ def survey(project: Project) -> Survey:
     for path, hit in (*found.links.hits(), *_odd_names([*paths, *found.links.targets], project.listing.folders)):
         found.hits[path].append(hit)
     found.hooks += _linked_hooks(project, found, paths)
-    for path, reason in list(project.skipped.items()):
+    for path, reason in {**dict(project.listing.skipped), **failed}.items():
         if is_history(path) and not path.endswith((".git/", "/hooks/")):
-            del project.skipped[path]
+            project.skipped.pop(path, None)
         elif reason != LINK:
-            found.unread += 1
-            rule = _ODD_ENTRIES.get(reason)
-            found.hits[path].append(Hit(rule) if rule else Hit("unread", None, reason, alone=""))
-            found.hooks += hooks_of(path, None)[0] if not path.endswith("/") else []
+            project.skip(path, reason)
+            found.note_unread(path, reason)
+            found.hooks += hooks_of(path, None, project)[0] if not path.endswith("/") else []
     found.hooks.sort(key=lambda hook: (hook.path.count("/"), hook.path, hook.line or 0))
     return found
 
@@ -91,7 +96,7 @@ def _linked_hooks(project: Project, found: Survey, paths: list[str]) -> Iterator
     for link in found.links.targets:
         real = found.links.resolve(link)
         if real is None:
-            yield from hooks_of(link, None)[0]
+            yield from hooks_of(link, None, project)[0]
             continue
         below = ordered[bisect_left(ordered, real + "/") : bisect_left(ordered, real + "0")]
         is_telling = link.rpartition("/")[2].startswith(".") or link.endswith("hooks")
@@ -104,6 +109,6 @@ def _linked_hooks(project: Project, found: Survey, paths: list[str]) -> Iterator
                 try:
                     hooks, hits = hooks_of(alias, project.read_source(path), project)
                 except Unreadable:
-                    hooks, hits = hooks_of(alias, None)
+                    hooks, hits = hooks_of(alias, None, project)
                 found.hits[path] += hits
                 yield from (hook._replace(path=path) for hook in hooks)

@@ -9,7 +9,7 @@ from fumehood.analysis.source.origin import origin_of
 from fumehood.analysis.trust.binaries import is_disguised_script, is_plainly_binary, judge_binary
 from fumehood.analysis.trust.hidden import find_hidden
 from fumehood.analysis.trust.hooks import Hook, find_hooks, kind_of
-from fumehood.analysis.trust.signs import HAS_INVISIBLE, Hit, clues_in, find_signs
+from fumehood.analysis.trust.signs import HAS_INVISIBLE, Hit, clues_in, signs_in_file
 from fumehood.toolkit import Reader, Unreadable
 from fumehood.toolkit.masking import credential_spans, secret_spans
 
@@ -37,7 +37,7 @@ def examine(reader: Reader, path: str) -> Seen | None:
                 raise Unreadable(path, "binary")
             data = reader.read_source(path)
         except Unreadable:
-            return Seen([judge_binary(path, data)], hooks_of(path, None)[0], is_binary=True)
+            return Seen([judge_binary(path, data)], hooks_of(path, None, reader)[0], is_binary=True)
     hooks, hits = hooks_of(path, data, reader)
     hits += _secrets(path, data)
     if is_disguised_script(path, data):
@@ -48,13 +48,13 @@ def examine(reader: Reader, path: str) -> Seen | None:
         is_code = language is not None and language.kind == "code"
         is_program = language is not None and language.name in _PROGRAM_LANGUAGES
         minified = is_program and origin_of(path.rpartition("/")[2], data, data.count(b"\n") + 1) == "minified"
-        hits += find_signs(data, path, clues, is_program=is_program, minified=minified)
+        hits += signs_in_file(data, path, clues, is_program=is_program, minified=minified)
         if HAS_INVISIBLE in clues and not data.isascii():
-            hits += find_hidden(data.decode(), is_code)
+            hits += find_hidden(data, is_code)
     return Seen(hits, hooks, is_code) if hits or hooks else None
 
 
-def hooks_of(path: str, data: bytes | None, reader: Reader | None = None) -> tuple[list[Hook], list[Hit]]:
+def hooks_of(path: str, data: bytes | None, reader: Reader) -> tuple[list[Hook], list[Hit]]:
     """Where a trigger's file cannot be read or parsed, the whole of it is taken for what runs."""
     kind = kind_of(path, reader)
     if kind is None:
