@@ -71,7 +71,7 @@ def report(project: Project, top: int, scope: Scope = "written") -> ComplexityRe
         total=_totals(total),
         roles=_groups(roles),
         languages=_groups(languages),
-        distribution=_distribution(total.functions),
+        distribution=distribution(total.functions),
         functions=[_function_row(function, project.cite(path), role) for function, path, role in worst],
         largest_files=_largest(project, found, min(top, LARGEST_SHOWN)),
         not_analysed=[LeftOut(name=name, files=files) for name, files in found.unsupported.most_common()],
@@ -115,7 +115,7 @@ def _groups(groups: dict[str, _Sum]) -> list[Group]:
     return [Group(name=name, **dict(_totals(group))) for name, group in ordered]
 
 
-def _distribution(functions: list[Function]) -> list[Band]:
+def distribution(functions: list[Function]) -> list[Band]:
     counts = Counter(bisect_left(BAND_LIMITS, function.cyclomatic) for function in functions)
     return [Band(cyclomatic=name, functions=counts[number]) for number, name in enumerate(BAND_NAMES)]
 
