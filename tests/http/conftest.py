@@ -30,9 +30,11 @@ def serve_http(root, tmp_path, write_policy):
     """Start a real server with `policy` and the example plugins. Unless the policy has roots, `root` is the one."""
     numbers = itertools.count()
 
-    def start(policy="", *options, **keywords):
+    def start(policy="", *options, plugins=("examples",), **keywords):
         log = tmp_path / f"server{next(numbers)}.log"
-        return stack.enter_context(serving(log, "--policy", write_policy(policy), *options, cwd=root, **keywords))
+        return stack.enter_context(
+            serving(log, "--policy", write_policy(policy, plugins), *options, cwd=root, **keywords)
+        )
 
     with contextlib.ExitStack() as stack:
         yield start

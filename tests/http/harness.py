@@ -5,14 +5,32 @@ import contextlib
 import http.client
 import itertools
 import json
+import os
 import re
+import shutil
 import signal
 import socket
+import ssl
 import subprocess
 from typing import NamedTuple
 
+from fumehood.transports.http.tokens import digest
 from tests.client import FUMEHOOD, META, Client
-from tests.support import eventually
+from tests.support import HOME, eventually, need
+
+
+def program(name):
+    """One of those that .ci/components/deployment.sh installs."""
+    need(path := shutil.which(name, path=os.environ.get("FUMEHOOD_TEST_PROGRAMS")), f"{name}: see deployment.sh")
+    return path
+
+
+def node_24(script, *arguments):
+    """The command that runs a script in tests/clients."""
+    node, clients = program("node"), HOME / "tests" / "clients"
+    version = subprocess.check_output([node, "-p", "parseInt(process.versions.node)"])
+    need(int(version) >= 24 and (clients / "node_modules").exists(), "Node.js 24 and npm")
+    return [node, clients / script, *map(str, arguments)]
 
 
 def free_port():
@@ -41,6 +59,13 @@ def running(command, log, **popen):
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def make_certificate(certificate, key):
+    """For localhost. Returns the context of a client that trusts it."""
+    making = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run([*making.split(), "-keyout", key, "-out", certificate], capture_output=True, check=True)
+    return ssl.create_default_context(cafile=certificate)
 
 
 def headers_for(message):
@@ -120,6 +145,9 @@ class HttpClient(Client):
     def receive(self):
         return self._replies.pop(0)
 
+    def metric(self, name):
+        return float(re.search(rf"^fumehood_{name} (.*)", self.get("/metrics").text, re.MULTILINE)[1])
+
     def tools(self):
         return {tool["name"]: tool for tool in self.request("tools/list")["result"]["tools"]}
 
@@ -166,7 +194,5 @@ def serving(log, *options, port=0, **popen):
 
 def write_tokens(path, groups_by_name):
     """A token file in which each name's token is `fumehood_NAME`."""
-    from fumehood.transports.http.tokens import digest
-
     tokens = {name: {"sha256": digest(f"fumehood_{name}"), "groups": groups} for name, groups in groups_by_name.items()}
     path.write_text(json.dumps({"version": 1, "tokens": tokens}), "utf-8")

@@ -2,8 +2,6 @@
 
 import json
 import socket
-import ssl
-import subprocess
 
 import anyio
 import httpx2
@@ -12,7 +10,7 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.client import META
-from tests.http.harness import HttpClient, free_port, serving, stateless
+from tests.http.harness import HttpClient, free_port, make_certificate, serving, stateless
 from tests.support import PLUGINS, eventually, fumehood, write_tree
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -33,10 +31,6 @@ def served(tmp_path_factory):
     with serving(folder / "log", "--policy", folder / "policy.toml", "--root", folder / "root") as server:
         yield server
     assert "Traceback" not in server.log
-
-
-def calls_running(client):
-    return float(client.get("/metrics").text.partition("\nfumehood_calls_running ")[2].split()[0])
 
 
 def test_with_nothing_set_up_it_prints_a_token_once_and_needs_it(root, tmp_path):
@@ -176,8 +170,8 @@ def test_a_client_that_disappears_takes_its_worker_with_it(served, revision):
     if revision:
         client.initialize(revision)
     with client.napping():
-        assert calls_running(client) == 1
-    eventually(lambda: calls_running(client) == 0)
+        assert client.metric("calls_running") == 1
+    eventually(lambda: client.metric("calls_running") == 0)
 
 
 def test_a_cancellation_reaches_only_its_own_session(served):
@@ -187,7 +181,7 @@ def test_a_cancellation_reaches_only_its_own_session(served):
     with first.napping(request_id=7) as cancelled, second.napping(request_id=7):
         first.notify("notifications/cancelled", requestId=7)
         assert not cancelled.read().strip()
-        assert calls_running(first) == 1
+        assert first.metric("calls_running") == 1
 
 
 def test_any_replica_continues_a_session_and_a_cursor(serve_http, root):
@@ -204,16 +198,11 @@ def test_any_replica_continues_a_session_and_a_cursor(serve_http, root):
 def test_tls_and_a_renewed_certificate(serve_http, tmp_path):
     certificate, key = tmp_path / "tls.crt", tmp_path / "tls.key"
 
-    def renew():
-        making = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-        subprocess.run([*making.split(), "-keyout", key, "-out", certificate], capture_output=True, check=True)
-        return ssl.create_default_context(cafile=certificate)
-
-    first = renew()
+    first = make_certificate(certificate, key)
     server = serve_http("", "--tls-cert", certificate, "--tls-key", key)
     assert server.url.startswith("https://")
     assert HttpClient(server.port, server.token, first).call("greet", name="Ada") == {"result": "Hello, Ada!"}
-    second = renew()
+    second = make_certificate(certificate, key)
     assert server.reload()
     assert HttpClient(server.port, server.token, second).http(PING).status == 200
 

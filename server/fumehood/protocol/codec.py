@@ -90,9 +90,9 @@ def result_response(request_id: RequestId, result: Json) -> Json:
     return {"jsonrpc": "2.0", "id": request_id, "result": result}
 
 
-def error_response(request_id: RequestId | None, error: Exception, revision: Revision) -> Json:
+def error_response(request_id: RequestId | None, error: Exception, revision: Revision, uri: object = None) -> Json:
     identity = {} if request_id is None and revision.omits_unknown_id else {"id": request_id}
-    return {"jsonrpc": "2.0", **identity, "error": error_object(error, revision)}
+    return {"jsonrpc": "2.0", **identity, "error": error_object(error, revision, uri)}
 
 
 def notification(method: str, params: Json) -> Json:

@@ -6,11 +6,18 @@ A stateless request names its own revision, and neither needs nor changes this s
 whose `server/discover` probe went unanswered for too long can still shake hands on the same pipe.
 """
 
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from fumehood.protocol.codec import Notification, Request
-from fumehood.protocol.errors import InvalidParams, InvalidRequest, MethodNotFound, UnsupportedVersion
-from fumehood.protocol.revisions import META_PREFIX, NEWEST, NEWEST_WITH_HANDSHAKE, REVISIONS, Revision
+from fumehood.protocol.errors import (
+    InvalidParams,
+    InvalidRequest,
+    MethodNotFound,
+    MissingCapability,
+    UnsupportedVersion,
+)
+from fumehood.protocol.revisions import META_PREFIX, NEWEST, NEWEST_WITH_HANDSHAKE, REVISIONS, Json, Revision
 
 VERSION_KEY = META_PREFIX + "protocolVersion"
 CAPABILITIES_KEY = META_PREFIX + "clientCapabilities"
@@ -57,6 +64,14 @@ class Lifecycle:
 
 def is_stateless(request: Request) -> bool:
     return VERSION_KEY in request.meta or request.method == "server/discover"
+
+
+def require_capabilities(params: Json, revision: Revision, needed: Iterable[str]) -> None:
+    """Only a stateless request says what its client can do. Others get the benefit of the doubt."""
+    if revision.is_stateless and (
+        missing := [name for name in needed if name not in params["_meta"][CAPABILITIES_KEY]]
+    ):
+        raise MissingCapability(missing)
 
 
 def named_version(request: Request) -> str:

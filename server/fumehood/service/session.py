@@ -81,7 +81,7 @@ class Session:
         except Exception as error:
             if not isinstance(error, FumehoodError):
                 log.exception("%s failed", request.method)
-            response = codec.error_response(request.id, error, revision)
+            response = codec.error_response(request.id, error, revision, request.params.get("uri"))
         finally:
             del self._in_flight[request.id]
         return None if scope.cancel_called else response

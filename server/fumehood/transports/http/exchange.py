@@ -10,7 +10,7 @@ from starlette.types import Send
 
 from fumehood.protocol import codec
 from fumehood.protocol.codec import MAX_MESSAGE_BYTES, Malformed, Message, Notification
-from fumehood.protocol.errors import InvalidRequest, MethodNotFound, ProtocolError, error_object
+from fumehood.protocol.errors import CODES, InvalidRequest, MethodNotFound, MissingCapability, ProtocolError
 from fumehood.protocol.headers import NAMING_PARAMS, SESSION, new_session_id, revision_of
 from fumehood.protocol.lifecycle import Lifecycle
 from fumehood.protocol.revisions import NEWEST, NEWEST_WITH_HANDSHAKE, Json
@@ -21,7 +21,8 @@ from fumehood.transports.http.refusal import Refusal
 JSON, EVENTS = "application/json", "text/event-stream"
 NO_STORE = {"cache-control": "no-store"}
 _STREAM_HEADERS = [(b"content-type", EVENTS.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
-_UNKNOWN_METHOD = error_object(MethodNotFound(), NEWEST)["code"]
+_STATELESS_STATUS = {CODES[MethodNotFound]: 404, CODES[MissingCapability]: 400}
+"""Every other answer from a session is a 200."""
 
 
 async def read_message(request: Request, seconds: float) -> Message | list[Message]:
@@ -120,8 +121,8 @@ class Exchange:
         if is_progress or self._is_streaming:
             await self._stream(b"event: message\ndata: " + codec.encode(message) + b"\n\n", more=is_progress)
         else:
-            code = message.get("error", {}).get("code") if isinstance(message, dict) else None
-            await self._respond(404 if self._is_stateless and code == _UNKNOWN_METHOD else 200, message)
+            error = message.get("error") if isinstance(message, dict) and self._is_stateless else None
+            await self._respond(_STATELESS_STATUS.get(error["code"], 200) if error else 200, message)
 
     async def _stream(self, data: bytes, *, more: bool) -> None:
         if not self._is_streaming:

@@ -26,7 +26,7 @@ from fumehood.worker.messages import Call
 
 CALLERS_KEPT = 1000
 PROBE_EVERY_SECONDS = 1
-PROBE_SECONDS = 10
+PROBE_LIMITS = {"seconds": 10, "max_files": 1 << 30}
 FIRST_TOKEN_NAME = "local"
 
 
@@ -92,7 +92,7 @@ class Site:
             if time.monotonic() < self._probed + PROBE_EVERY_SECONDS:
                 return
             backend = await self.server.sandbox.backend()
-            limits = self.server.policy.limits("").model_copy(update={"seconds": PROBE_SECONDS})
+            limits = self.server.policy.limits("").model_copy(update=PROBE_LIMITS)
             for root in backend.roots[:1]:
                 grant = Grant(limits=limits, root=str(root), deny=("*",))
                 call = Call(kind="tool", name="listFiles", arguments={"depth": 1}, grant=grant)

@@ -1,0 +1,15 @@
+import os
+import time
+
+from fumehood.toolkit import Project, tool
+
+
+def process_id(reader, path):
+    time.sleep(0.1)
+    return os.getpid()
+
+
+@tool()
+def count_helpers(project: Project) -> int:
+    """How many processes a risky job is spread over."""
+    return len({pid for _, pid in project.map(process_id, list(project.files()), risky=True)})
