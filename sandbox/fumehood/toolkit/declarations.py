@@ -71,6 +71,7 @@ class Declaration:
 
 class Tool(Declaration):
     kind = "tool"
+    client_capabilities: Sequence[str] = ()
     title: str | None = None
 
     @cached_property
@@ -124,19 +125,21 @@ def tool(
     target: Target = "any",
     walk: Callable[[Mapping[str, Any]], Walk] | None = None,
     preload: Sequence[str] = (),
+    client_capabilities: Sequence[str] = (),
 ) -> Callable[[Function], Tool]:
     """Declare a tool. The name and description default to the function's own.
 
     For a tool that asks for a `Project`, `target="file"` makes `path` required and refuses folders,
     and `walk` says from the arguments how a folder is listed. `preload` names modules to import once,
     before workers are forked; a `warm_up()` function in such a module is called then too.
+    A 2026-07-28 client that does not declare all of `client_capabilities` is refused the tool.
     """
 
     def declare(function: Function) -> Tool:
         declared = Tool(function, name, description, target=target, walk=walk, preload=preload)
         if not re.fullmatch(r"[\w.-]{1,64}", declared.name, re.ASCII):
             raise TypeError(f"tool name {declared.name!r} must be 1 to 64 letters, digits, '_', '.' or '-'")
-        declared.title = title
+        declared.title, declared.client_capabilities = title, client_capabilities
         return declared
 
     return declare

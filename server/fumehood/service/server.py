@@ -10,6 +10,7 @@ from fumehood.isolation.sandbox import CONFINING, Sandbox
 from fumehood.policy.access import check_access
 from fumehood.policy.policy import Policy
 from fumehood.protocol.errors import InvalidParams, MethodNotFound, is_tool_result, message_of
+from fumehood.protocol.lifecycle import require_capabilities
 from fumehood.protocol.revisions import META_PREFIX, REVISIONS, Json, Revision
 from fumehood.service.dispatch import Dispatcher, Runner, checked_content
 from fumehood.service.registry import Registry
@@ -128,6 +129,7 @@ class Service:
     async def _call_tool(self, context: Context) -> Json:
         revision = context.revision
         tool = self.registry.tool(context.param("name", str))
+        require_capabilities(context.params, revision, tool.client_capabilities)
         reply = await self.dispatcher.call_tool(tool, context.param("arguments", dict, {}), context.on_progress)
         content = [revision.shape_content(block) for block in reply.content]
         return revision.shape({"content": content, "structuredContent": reply.structured, "isError": False})
