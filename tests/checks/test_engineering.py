@@ -178,6 +178,11 @@ def test_an_empty_folder_is_said_to_hold_no_code(bench):
     assert checks_of(result)["tests"]["status"] == "not-applicable"
 
 
+def test_a_link_stands_for_its_file(bench):
+    result = bench.call("engineeringCheck", {"a/b/c.md": "## Install"}, {"README.md": "a/b/c.md"})
+    assert checks_of(result)["docs"]["status"] == "present"
+
+
 def test_what_was_not_read_is_neither_absent_nor_present(serve, root):
     write_tree(root, {**APP, "Dockerfile": "FROM a"})
     docker = checks_of(serve(policy='[files]\ndeny = ["Dockerfile"]').call("engineeringCheck"))["docker"]

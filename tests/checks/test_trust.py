@@ -1,8 +1,10 @@
 """Signs, following, levels, and what trustCheck says of what it could not read. All fixtures are inert."""
 
 import base64
+import io
 import json
 import re
+import tarfile
 
 import pytest
 from hypothesis import given
@@ -151,6 +153,12 @@ def test_commands_are_followed(bench, files, via):
     assert via[-1] in [f"{each['path']}:{each['line']}" for each in findings if each["level"] == "danger"]
 
 
+def test_a_long_route_keeps_its_ends(bench):
+    scripts = {f"s{number}": f"npm run s{number + 1}" for number in range(20)}
+    via = bench.call("trustCheck", on_install("npm run s0", **scripts, s20=PIPED))["findings"][0]["via"]
+    assert [int(place.partition(":")[2]) for place in via] == [3, 4, 5, 6, 7, 24]
+
+
 def test_a_command_that_calls_itself_ends(bench):
     files = {**on_install("npm run a", a="npm run postinstall && sh a.sh"), "a.sh": "sh a.sh; npm run a"}
     assert bench.call("trustCheck", files)["counts"] == {"danger": 0, "review": 0, "runs": 2}
@@ -254,6 +262,7 @@ def test_a_trigger_that_does_not_parse_is_still_searched(bench):
     broken = '{"tasks": [{"command": "' + PIPED + '" "runOptions": {"runOn": "folderOpen"}}'
     result = bench.call("trustCheck", {".vscode/tasks.json": broken})
     assert [finding[:2] for finding in brief(result)] == [("danger", "download-run"), ("review", "malformed")]
+    assert not result["complete"]
 
 
 def test_what_a_trigger_reaches_but_was_not_read_is_a_finding(serve, root):
@@ -303,3 +312,33 @@ def test_a_resolved_path_has_no_link_or_dots_left(targets, path):
     links = Links(targets)
     real = links.resolve(path)
     assert real is None or (links.resolve(real) == real and real not in targets and ".." not in real)
+
+
+def test_an_archive_is_checked_like_a_folder_and_its_odd_entries_are_findings(bench):
+    folder = bench.make({})
+    task = json.dumps({"tasks": [{"command": "sh a.sh", "runOptions": {"runOn": "folderOpen"}}]})
+    with tarfile.open(folder / "a.tar", "w") as archive:
+        for name, text in [("x/tasks.json", task), ("a.sh", PIPED), ("../up", ""), ("twice", "1"), ("twice", "2")]:
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text)
+            archive.addfile(entry, io.BytesIO(text.encode()))
+        for name, target in {".vscode": "x", "out": "/etc"}.items():
+            entry = tarfile.TarInfo(name)
+            entry.type, entry.linkname = tarfile.SYMTYPE, target
+            archive.addfile(entry)
+    result = bench.client.call("trustCheck", path=f"{folder.name}/a.tar")
+    assert {finding[:2] for finding in brief(result)} == {
+        ("danger", "folder-open-task"),
+        ("danger", "download-run"),
+        ("review", "escaping-entry"),
+        ("review", "duplicate-entry"),
+        ("review", "link-out"),
+    }
+    assert not result["complete"]
+
+
+def test_credential_folders_stay_shut(bench):
+    shut = [".ssh/", ".gnupg/", ".aws/", ".azure/", ".kube/", ".config/gh/", ".config/gcloud/", "Library/Keychains/"]
+    files = dict.fromkeys([".docker/config.json", ".env", "a.pem", *(folder + "a" for folder in shut)], "")
+    for tool in ("trustCheck", "engineeringCheck"):
+        assert bench.call(tool, files)["skippedCount"] == len(shut) + 1

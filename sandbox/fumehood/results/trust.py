@@ -57,6 +57,6 @@ class TrustReport(Result):
 
 
 def _row(finding: Finding) -> tuple[str, ...]:
-    where = " → ".join(finding.via or [finding.where])
+    where = " → ".join(finding.via) if finding.via else ", ".join([finding.where, *(finding.others or [])[:2]])
     more = f" (and {finding.count - 1:,} more like it)" if finding.count > 1 else ""
     return finding.trigger, Verbatim(where), finding.summary + more, Verbatim(finding.excerpt or "")

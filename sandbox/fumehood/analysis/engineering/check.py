@@ -35,7 +35,7 @@ TOPICS = {
     "logging": Topic(code.judge_logging, ("log-settings",)),
     "environments": Topic(environments.judge_environments, ("settings",)),
     "license": Topic(upkeep.judge_licence, ("licence-file",), needs_code=False),
-    "docs": Topic(upkeep.judge_docs, needs_code=False),
+    "docs": Topic(upkeep.judge_docs, ("readme",), needs_code=False),
     "linting": Topic(upkeep.judge_linting, ("linter",)),
     "lockfiles": Topic(upkeep.judge_locks, ("lock",)),
     "updates": Topic(upkeep.judge_updates, ("updater",)),

@@ -65,7 +65,7 @@ def _what_it_does(path: str, number: int, line: str) -> Iterator[Fact]:
         if "installs" not in does:
             if "tests" in does:
                 yield Fact("ci-skips" if "skips" in does else "ci-tests", path, number)
-            yield from (Fact(f"ci-{kind}", path, number) for kind in ("lints", "releases") if kind in does)
+            yield from (Fact(f"ci-{kind}", path, number) for kind in ("lints", "covers", "releases") if kind in does)
 
 
 def _read_workflow(path: str, root: Node) -> Iterator[Fact]:

@@ -25,9 +25,10 @@ def read_pom(path: str, data: bytes) -> Iterator[Fact]:
 def judge_tests(facts: Facts) -> Verdict:
     verdict = Verdict()
     files, cases, sources = len(facts["test-file"]), total(facts["cases"]), len(facts["product-file"])
+    coverage = facts["coverage"] + facts["ci-covers"]
     verdict.note("tests-found", facts["cases"], files=files, sources=sources)
     verdict.note("tests-frameworks", distinct(facts["test-framework"]) if cases else [])
-    verdict.note("tests-coverage", facts["coverage"] if cases else [])
+    verdict.note("tests-coverage", coverage if cases else [])
     verdict.fault("tests-skipped", facts["tests-skipped"])
     if not cases:
         verdict.fault("tests-uncounted", facts["other-test"])
@@ -36,7 +37,7 @@ def judge_tests(facts: Facts) -> Verdict:
         verdict.lack("tests-few", files=files, sources=sources)
     verdict.fault("tests-no-assertion", facts["no-assertion"] if len(facts["no-assertion"]) * 2 > files else [])
     verdict.fault("tests-disabled", facts["disabled"], minor=total(facts["disabled"]) * 5 < cases)
-    if not facts["coverage"]:
+    if not coverage:
         verdict.lack("tests-no-coverage", minor=True)
     return verdict
 

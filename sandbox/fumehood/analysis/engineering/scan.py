@@ -10,13 +10,15 @@ from fumehood.analysis.formats import Malformed
 from fumehood.analysis.source.languages import identify
 from fumehood.analysis.source.origin import is_vendored, origin_of
 from fumehood.analysis.source.roles import role_of
-from fumehood.toolkit import Project, Reader
+from fumehood.analysis.trust.links import Links
+from fumehood.toolkit import Project, Reader, Unreadable
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Fact]]] = {
     "pipeline": ci.read_pipeline,
     "dockerfile": docker.read_dockerfile,
     "compose": docker.read_compose,
     "settings": environments.read_settings,
+    "lock": upkeep.read_lock,
     "pom": code.read_pom,
     "manifest": upkeep.read_manifest,
     "requirements": upkeep.read_requirements,
@@ -37,10 +39,22 @@ def collect(project: Project, paths: list[str]) -> Facts:
         elif fact := _by_name_alone(path):
             facts.append(fact)
     facts += [fact for _, found in project.map(facts_in, wanted) for fact in found]
-    for path in project.skipped:
-        if not path.endswith("/") and (rule := rule_for(path)) and role_of(path) == "product":
-            facts.append(Fact(f"unread-{rule.reader or rule.fact}", path))
+    facts += _from_skipped(project)
+    for fact in facts:
+        if fact.kind.startswith("malformed-"):
+            project.skip(fact.path, f"line {fact.line}: it could not be parsed")
     return Facts(facts)
+
+
+def _from_skipped(project: Project) -> Iterator[Fact]:
+    """A link to a file in the tree stands for that file. Anything else leaves a hole in some check."""
+    links = Links.of(project)
+    for path in project.skipped:
+        if not path.endswith("/") and (rule := rule_for(path)) and role_of(path) == "product" and not is_vendored(path):
+            try:
+                yield from _from_settings(rule, path, project.read_source(links.resolve(path) or path))
+            except Unreadable:
+                yield Fact(f"unread-{rule.reader or rule.fact}", path)
 
 
 def _by_name_alone(path: str) -> Fact | None:
@@ -58,11 +72,11 @@ def facts_in(reader: Reader, path: str) -> list[Fact]:
     rule = rule_for(path)
     if role == "example" or (rule and role == "test" and rule.signals != "build" and rule.reader != "pipeline"):
         rule = None
-    if rule and rule.reader == "lock":  # large, and only its being there matters
-        return [Fact("lock", path, 1, path.rpartition("/")[2].lower())]
     idioms = IDIOMS.get(path.rpartition(".")[2]) if role in ("product", "test") else None
     if not rule and not idioms:
         return []
+    if rule and rule.fact == "lock":  # it is binary
+        return [Fact("lock", path, 1, rule.name)]
     data = reader.read_source(path)
     facts = [*_from_settings(rule, path, data)] if rule else []
     if role != "product":
@@ -75,7 +89,9 @@ def facts_in(reader: Reader, path: str) -> list[Fact]:
 
 
 def _from_settings(rule: FileRule, path: str, data: bytes) -> Iterator[Fact]:
-    meant = data if rule.signals == "licence" or rule.fact == "guide" else without_comments(data)
+    meant = (
+        data if rule.signals == "licence" or rule.fact == "guide" or rule.reader == "lock" else without_comments(data)
+    )
     if rule.fact and meant.strip():
         yield Fact(rule.fact, path, 1, rule.name)
     if rule.signals:

@@ -40,6 +40,10 @@ def read_manifest(path: str, data: bytes) -> Iterator[Fact]:
         yield Fact("manifest", path, line_at(data, found.start()), path.rpartition("/")[2].lower())
 
 
+def read_lock(path: str, _data: bytes) -> Iterator[Fact]:
+    yield Fact("lock", path, 1, path.rpartition("/")[2].lower())
+
+
 def read_requirements(path: str, data: bytes) -> Iterator[Fact]:
     """With every version exact, the file is its own lock."""
     lines = list(_REQUIREMENT.finditer(data))

@@ -18,9 +18,8 @@ from fumehood.toolkit import Project
 from fumehood.toolkit.masking import credential_spans
 
 OTHERS_SHOWN = 5
-ROUTE_SHOWN = 6
 LISTED_SINGLY = 3
-"""More findings than this of one rule and level are told as one, unless each could matter."""
+"""More routine commands of one rule than this are told as one."""
 
 say = Wording(__file__)
 
@@ -68,6 +67,10 @@ def check_trust(project: Project, language: Language = "en") -> TrustReport:
     hooks = sorted(found.hooks, key=lambda hook: (sidelines.hold_hook(hook), not hook.automatic))
     reach = Reach(project, found, hooks)
     drafts = [*_from_hooks(hooks, reach, sidelines), *_from_files(found, reach, sidelines)]
+    for draft in drafts:
+        if draft.rules[0] == "malformed" and not draft.aside:
+            project.skip(draft.place.path, f"line {draft.place.line}: {draft.excerpt}")
+            found.unread += 1
     findings = [_finding(group, project, language) for group in _grouped(drafts)]
     counts = Counter(finding.level for finding in findings)
     totals = {level: counts[level] for level in _LEVELS}
@@ -134,6 +137,8 @@ def _from_hooks(hooks: list[Hook], reach: Reach, sidelines: Sidelines) -> Iterat
             continue
         if draft.level == "danger" and aside:
             draft = replace(draft, level="review")
+        elif draft.level == "runs" and aside:
+            draft = replace(draft, rules=("trigger-file",))
         yield replace(draft, single=draft.single or (hook.rule == "install-script" and not aside))
 
 
@@ -178,7 +183,8 @@ def _grouped(drafts: list[Draft]) -> list[list[Draft]]:
     for group in alike.values():
         first = group[0]
         is_routine = first.level == "runs" or first.rules[0] in _AS_ONE
-        as_one = not first.single and (first.aside or (is_routine and len(group) > LISTED_SINGLY))
+        is_many = len(group) > (LISTED_SINGLY if first.excerpt else 1)
+        as_one = not first.single and (first.aside or (is_routine and is_many))
         groups += [group] if as_one else [[draft] for draft in group]
     return sorted(groups, key=lambda group: _rank(group[0]))
 
@@ -192,7 +198,6 @@ def _finding(group: list[Draft], project: Project, language: Language) -> Findin
         return project.cite(step.path) + (f":{step.line}" if step.line else "")
 
     first = group[0]
-    route = first.route if len(first.route) <= ROUTE_SHOWN else first.route[:2] + first.route[2 - ROUTE_SHOWN :]
     keys = [*first.rules, *["aside"] * first.aside]
     return Finding(
         level=first.level,
@@ -202,7 +207,7 @@ def _finding(group: list[Draft], project: Project, language: Language) -> Findin
         line=first.place.line,
         summary=sentences(language, *(say(key, language) for key in keys)),
         excerpt=quoted(first.excerpt) or None,
-        via=[cite(step) for step in route] if len(route) > 1 else None,
+        via=[cite(step) for step in first.route] if len(first.route) > 1 else None,
         count=len(group),
         others=[cite(draft.place) for draft in group[1 : OTHERS_SHOWN + 1]] or None,
     )

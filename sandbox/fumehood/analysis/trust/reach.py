@@ -9,6 +9,7 @@ from fumehood.analysis.trust.signs import Hit, signs_in_command
 from fumehood.analysis.trust.survey import Survey, is_history
 from fumehood.toolkit import Project
 
+ROUTE_SHOWN = 6
 IN_GIT = "inside .git, where only settings and hooks are read"
 
 
@@ -37,34 +38,38 @@ class Reach:
                     if other not in self.origin:
                         self.origin[other], self._came_from[other] = hook, step
                         pending.append(other)
-        self._toward = {True: self._routes(("reached", "automatic")), False: self._routes(("reached",))}
+        self._routes = {True: self._trace_back(("reached", "automatic")), False: self._trace_back(("reached",))}
 
     def route_to(self, step: Step) -> list[Step]:
-        """From the hook that is to blame."""
-        route = [step]
-        while route[-1] in self._came_from:
-            route.append(self._came_from[route[-1]])
-        return route[::-1]
+        """From the hook that is to blame. The middle of a long route is left out."""
+        return _walk(step, self._came_from, Step.of(self.origin[step]))[::-1]
 
     def danger_from(self, hook: Hook) -> tuple[list[Step], Hit] | None:
         """The shortest route to something that makes this hook a danger."""
-        toward = self._toward[hook.automatic]
-        route = [Step.of(hook)]
-        if hook.is_setting or route[0] not in toward:
+        toward, causes = self._routes[hook.automatic]
+        cause = None if hook.is_setting else causes.get(Step.of(hook))
+        if cause is None:
             return None
-        while following := toward[route[-1]]:
-            route.append(following)
-        return route, next(hit for hit in self.hits[route[-1]] if is_danger(hit, hook))
+        return _walk(Step.of(hook), toward, cause), next(hit for hit in self.hits[cause] if is_danger(hit, hook))
 
-    def _routes(self, dangers: tuple[str, ...]) -> dict[Step, Step | None]:
+    def _trace_back(self, dangers: tuple[str, ...]) -> tuple[dict[Step, Step], dict[Step, Step]]:
+        """For each step that leads to such a danger: the next step on the way, and the last."""
         pending = [step for step, hits in self.hits.items() if any(hit.danger in dangers for hit in hits)]
-        toward: dict[Step, Step | None] = dict.fromkeys(pending)
+        toward: dict[Step, Step] = {}
+        causes = {step: step for step in pending}
         for step in pending:
             for caller in self._callers[step]:
-                if caller not in toward:
-                    toward[caller] = step
+                if caller not in causes:
+                    toward[caller], causes[caller] = step, causes[step]
                     pending.append(caller)
-        return toward
+        return toward, causes
+
+
+def _walk(start: Step, onward: dict[Step, Step], end: Step) -> list[Step]:
+    route = [start]
+    while route[-1] != end:
+        route.append(onward[route[-1]] if len(route) < ROUTE_SHOWN - 1 else end)
+    return route
 
 
 def _hits_at(step: Step, project: Project, found: Survey) -> list[Hit]:
