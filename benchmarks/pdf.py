@@ -5,6 +5,7 @@
 A file of up to five pages is taken for a resume. pypdf runs in this process, so its start-up is not counted.
 """
 
+import logging
 import statistics
 import sys
 from functools import partial
@@ -46,6 +47,7 @@ def resume(path: Path) -> float:
 
 
 def main(paths: list[Path]) -> None:
+    logging.disable()  # pypdf warns of each font, and would be timed doing so
     lengths = {path: len(PdfReader(path).pages) for path in paths}
     if books := [path for path in paths if lengths[path] > RESUME_PAGES]:
         ratios = "Of pdftotext's time", "Times as fast as pypdf", "First reply, of pdftotext's time"

@@ -73,6 +73,29 @@ class Tool(Declaration):
     kind = "tool"
     client_capabilities: Sequence[str] = ()
     title: str | None = None
+    next_step: "FollowUp | None" = None
+
+    def follow_up(self, *, path: str, policy_of: str, preload: Sequence[str] = ()) -> Callable[[Function], "FollowUp"]:
+        """Declare a second step, for calls that give the tool's parameter named `path`.
+
+        It runs in a worker of its own, on that path, and may read there what the tool `policy_of` may. Its one
+        parameter of its own is the first step's result, and it returns the same type. It takes over the paging.
+        """
+
+        def declare(function: Function) -> FollowUp:
+            step = FollowUp(function, f"{self.name} (follow-up)", None, preload=preload)
+            step.path, step.policy_of = path, policy_of
+            if self.next_step or path not in self.signature.own:
+                raise TypeError(f"{self.name} can have one follow-up, whose path is one of its parameters")
+            gives_result = issubclass(self.output or Model, Result) and step.output is self.output
+            if not (
+                gives_result and step.reads_files and step.is_paged == self.is_paged and len(step.signature.own) == 1
+            ):
+                raise TypeError(f"{step.name} must take a Project, any Page, and the Result that both steps return")
+            self.next_step = step
+            return step
+
+        return declare
 
     @cached_property
     def output(self) -> type[Model] | None:
@@ -91,6 +114,18 @@ class Tool(Declaration):
 
     def prepare(self) -> object:
         return super().prepare(), self.output
+
+
+class FollowUp(Tool):
+    """A tool's second step. Only dispatch calls it, and clients are not told of it."""
+
+    path: str
+    policy_of: str
+
+    @property
+    def earlier(self) -> str:
+        """The name of the parameter that takes the first step's result."""
+        return next(iter(self.signature.own))
 
 
 class Resource(Declaration):

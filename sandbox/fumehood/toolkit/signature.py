@@ -23,7 +23,7 @@ class Signature:
         self.function = function
         self.returns = hints.get("return", Any)
         self.supplied: dict[type, str] = {}
-        self._own: dict[str, Any] = {}
+        self.own: dict[str, Any] = {}
         self._implied: dict[str, Any] = {}
         for name, parameter in inspect.signature(function).parameters.items():
             if name not in hints or parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
@@ -31,17 +31,17 @@ class Signature:
             if hints[name] in supplied:
                 self.supplied[hints[name]] = name
             else:
-                self._own[name] = _field(name, hints[name], parameter.default)
+                self.own[name] = _field(name, hints[name], parameter.default)
 
     def imply(self, name: str, hint: object, default: object = inspect.Parameter.empty) -> None:
         """Add an argument that callers give, but that the function does not see."""
-        if name in self._own:
+        if name in self.own:
             raise TypeError(f"{self.function.__name__} cannot have its own parameter named {name}")
         self._implied[name] = _field(name, hint, default)
 
     @cached_property
     def _model(self) -> type[BaseModel]:
-        fields = {**{key: self._implied[key] for key in self._implied if key == "path"}, **self._own, **self._implied}
+        fields = {**{key: self._implied[key] for key in self._implied if key == "path"}, **self.own, **self._implied}
         # Fields are known by their aliases, so that a parameter may be called `json` or `schema`.
         return create_model("Arguments", __config__=_CONFIG, **{f"{name}_": field for name, field in fields.items()})
 
@@ -69,7 +69,7 @@ class Signature:
         return {name.removesuffix("_"): value for name, value in vars(checked).items()}
 
     def call(self, values: Mapping[str, Any], supplies: Mapping[type, object]) -> Any:
-        own = {name: values[name] for name in self._own}
+        own = {name: values[name] for name in self.own}
         return self.function(**own, **{name: supplies[kind] for kind, name in self.supplied.items()})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from fumehood.toolkit import Page, Progress, Project, Result, Text, ToolError
-from fumehood.toolkit.declarations import Declaration, Resource, Tool
+from fumehood.toolkit.declarations import Declaration, FollowUp, Resource, Tool
 from fumehood.toolkit.errors import Denied, NotFound
 from fumehood.toolkit.reader import BINARY
 from fumehood.toolkit.result import Skipped
@@ -95,7 +95,9 @@ class _Run:
         project = self._project
         if project is None:
             return {"isolation": self._call.isolation}
-        shown = []
+        declared = self._declared
+        earlier: Result = self._values[declared.earlier] if isinstance(declared, FollowUp) else Result()
+        shown = list(earlier.skipped)
         room = self._max_bytes * SKIPPED_SHARE
         entries = sorted(project.skipped.items())
         binary = [entry for entry in entries if entry[1] == BINARY]  # no surprise, so they must not crowd out the rest
@@ -108,9 +110,9 @@ class _Run:
             shown.append(entry)
         return {
             "isolation": self._call.isolation,
-            "partial": project.partial or None,
+            "partial": project.partial or earlier.partial,
             "skipped": shown,
-            "skipped_count": len(project.skipped),
+            "skipped_count": earlier.skipped_count + len(project.skipped),
         }
 
     def _as_json(self, value: Any) -> Any:

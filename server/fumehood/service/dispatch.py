@@ -13,14 +13,18 @@ from fumehood.isolation.backend import OnProgress, ignore_progress
 from fumehood.isolation.conversation import BadReply
 from fumehood.policy.policy import Policy
 from fumehood.protocol.revisions import Json
-from fumehood.toolkit import Content, Grant, Result
-from fumehood.toolkit.declarations import Declaration, Tool
+from fumehood.toolkit import Content, Grant, Model, Result
+from fumehood.toolkit.declarations import Declaration, FollowUp, Tool
+from fumehood.toolkit.errors import Denied, ToolError
 from fumehood.toolkit.markdown import write_markdown
 from fumehood.toolkit.result import UNTRUSTED
 from fumehood.toolkit.visible import reveal_all
 from fumehood.worker.messages import Call
 
 log = logging.getLogger(__name__)
+
+HANDOVER_BYTES = 4_000_000
+"""The most that a first step may pass to its follow-up."""
 
 
 class Runner(Protocol):
@@ -45,6 +49,17 @@ def checked_content(name: str, untrusted: Any) -> list[Json]:
         return [block.model_dump() for block in _content_blocks().validate_python(untrusted)]
     except ValidationError:
         raise BadReply(name, "it is not a list of content blocks") from None
+
+
+def _checked(name: str, model: type[Model], untrusted: Any) -> Model:
+    try:
+        return model.model_validate(untrusted)
+    except ValidationError:
+        raise BadReply(name, "it does not fit the tool's output schema") from None
+
+
+def _within(grant: Grant, **limits: float) -> Grant:
+    return grant.model_copy(update={"limits": grant.limits.model_copy(update=limits)})
 
 
 def _text(text: str) -> list[Json]:
@@ -81,13 +96,14 @@ class Dispatcher:
             grant = self._policy.grant(tool.name, values["path"])
         else:
             grant = Grant(limits=self._policy.limits(tool.name))
-        isolation, untrusted = await self.run(tool, arguments, grant, on_progress)
+        step = tool.next_step
+        if step and values[step.path]:
+            isolation, untrusted = await self._run_both(tool, step, arguments, values[step.path], grant, on_progress)
+        else:
+            isolation, untrusted = await self.run(tool, arguments, grant, on_progress)
         if tool.output is None:
             return ToolReply(checked_content(tool.name, untrusted))
-        try:
-            output = tool.output.model_validate(untrusted)
-        except ValidationError:
-            raise BadReply(tool.name, "it does not fit the tool's output schema") from None
+        output = _checked(tool.name, tool.output, untrusted)
         if not isinstance(output, Result):
             structured = output.model_dump(mode="json")
             value = structured["result"]
@@ -98,3 +114,22 @@ class Dispatcher:
         if max(len(to_json(structured)), len(markdown.encode())) > limit:
             raise BadReply(tool.name, f"it is over the limit of {limit:,} bytes")
         return ToolReply(_text(markdown), structured, result)
+
+    async def _run_both(
+        self, tool: Tool, step: FollowUp, arguments: Mapping[str, Any], path: str, grant: Grant, on_progress: OnProgress
+    ) -> tuple[str, Any]:
+        """Both Grants are made before anything is read. The second worker is told the first's result, and no more."""
+        try:
+            second = self._policy.grant(step.policy_of, path)
+        except Denied as denial:
+            raise Denied(f"{tool.name} may read there only what {step.policy_of} may. {denial}") from None
+        paging = {name: arguments.get(name) for name in ("cursor", "maxBytes")} if tool.is_paged else {}
+        whole = {**arguments, "cursor": None, "maxBytes": HANDOVER_BYTES} if tool.is_paged else arguments
+        began = time.monotonic()
+        _, untrusted = await self.run(tool, whole, _within(grant, reply_bytes=HANDOVER_BYTES))
+        earlier = _checked(tool.name, step.output or Result, untrusted).model_dump(mode="json")
+        if earlier.get("nextCursor"):
+            raise ToolError(f"The result of {tool.name} is too large for its follow-up. Try a smaller path.")
+        left = max(0.1, round(grant.limits.seconds - (time.monotonic() - began), 1))
+        second = _within(second, seconds=min(left, second.limits.seconds), reply_bytes=grant.limits.reply_bytes)
+        return await self.run(step, {step.earlier: earlier, **paging}, second, on_progress)

@@ -28,7 +28,7 @@ class Registry:
     def __init__(self, catalog: Catalog, policy: Policy) -> None:
         self._policy = policy
         declared = catalog.values()
-        self._all_tools = {each.name: each for each in declared if isinstance(each, Tool)}
+        self._all_tools = {each.name: each for each in declared if type(each) is Tool}
         self.tools = {name: tool for name, tool in self._all_tools.items() if policy.enables(name)}
         self.prompts = {each.name: each for each in declared if isinstance(each, Prompt)}
         self.resources = [each for each in declared if isinstance(each, Resource)]

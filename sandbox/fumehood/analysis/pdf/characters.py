@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise, repeat
+from statistics import median
 from typing import NamedTuple, Self
 
 from fumehood.analysis.pdf.geometry import Box
@@ -110,4 +111,14 @@ class Characters:
         box = Box(
             min(head.left, tail.left), tail.bottom, max(head.right, tail.right), max(tail.top, tail.bottom + size / 2)
         )
-        return Span(" ".join(text[begin:end].split()), box, size, is_bold)
+        words = text[begin:end].split()
+        if len(words) > 3 and all(len(word) == 1 and word.isascii() for word in words):
+            words = self._unspaced([index for index in range(begin, end) if not text[index].isspace()])
+        return Span(" ".join(words), box, size, is_bold)
+
+    def _unspaced(self, letters: list[int]) -> list[str]:
+        """The words of l e t t e r - s p a c e d text."""
+        gaps = [two.left - one.right for one, two in pairwise(map(self.box, letters))]
+        wide = 1.5 * median(gaps) + 0.5
+        spaced = (" " * (gap > wide) + self.indexed[index] for gap, index in zip([0, *gaps], letters, strict=True))
+        return "".join(spaced).split()

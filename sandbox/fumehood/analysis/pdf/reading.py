@@ -67,7 +67,7 @@ def page_parts(document: Document, number: int) -> list[Part]:
     if is_garbled(extracted):
         note = "Much of this text is unreadable: its fonts do not say which characters they draw."
     elif not text:
-        note = "No text: the page is a scan or a picture, and needs OCR." if scene.has_pictures else "No text."
+        note = "No text: the page is a scan or a picture, and needs OCR." if scene.pictures else "No text."
     comments = [each for each in attached if isinstance(each, Comment)]
     targets = dict.fromkeys(each.target for each in attached if isinstance(each, Link) and each.target not in text)
     return [

@@ -80,7 +80,7 @@ class Scene:
         self.box = Box(left, bottom, right, top)
         self.runs: list[Run] = []
         self.shapes: list[Shape] = []
-        self.has_pictures = False
+        self.pictures: list[Box] = []
         self._document = document
         self._outlines: dict[Handle, Clip] = {}
         objects = map(pdfium.FPDFPage_GetObject, repeat(page), range(pdfium.FPDFPage_CountObjects(page)))
@@ -110,7 +110,6 @@ class Scene:
         self._walk(list(objects), inner)
 
     def _add_shape(self, handle: Handle, kind: int, context: _Context) -> None:
-        self.has_pictures |= kind == raw.FPDF_PAGEOBJ_IMAGE
         is_path, fills = kind == raw.FPDF_PAGEOBJ_PATH, ctypes.c_int(1)
         if is_path:
             pdfium.FPDFPath_GetDrawMode(handle, ctypes.byref(fills), _OUT[0])
@@ -121,6 +120,8 @@ class Scene:
         if min(box.width, box.height) < THINNEST_SHAPE:
             return
         clip = self._clip(handle, context)
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            self.pictures.append(box.within(clip.box))
         colour = quads(pdfium.FPDFPageObj_GetFillColor, [handle], "I")[0] if is_path and fills.value else None
         if colour and colour[:3] == PATTERN_GREY:
             colour = None

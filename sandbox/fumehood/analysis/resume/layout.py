@@ -1,0 +1,163 @@
+"""From spans on pages to lines in reading order: sidebars apart, running headers aside, personal data removed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from fumehood.analysis.pdf.characters import Span
+from fumehood.analysis.pdf.columns import blocks, rows
+from fumehood.analysis.pdf.geometry import Box, around
+from fumehood.analysis.resume.dates import PERIOD
+from fumehood.analysis.resume.headings import kinds_of
+from fumehood.analysis.resume.personal import without_personal
+from fumehood.analysis.resume.sheets import Sheet
+
+MARGIN = 0.08
+"""Of the page's height: where running headers and footers stand."""
+NARROWEST_COLUMN = 70
+HEADING_INSETS = (2, 10, 20, 32, 48)
+"""Points by which a heading may stand to the right of its column's edge, for an icon or a band."""
+_PAGE_NUMBER = re.compile(
+    r"(?i)(?:.{0,40}[-–|·] )?(?:page |第 ?)?\d{1,2}(?: ?页)?(?: ?(?:/|of|[，,]? ?共) ?\d{1,2}(?: ?页)?)?|- ?\d ?-"
+)
+_ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
+
+
+@dataclass
+class Line:
+    page: int
+    cells: list[Span]
+    in_sidebar: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(cell.text for cell in self.cells)
+
+    @property
+    def box(self) -> Box:
+        return around(cell.box for cell in self.cells)
+
+
+@dataclass
+class Layout:
+    lines: list[Line] = field(default_factory=list)
+    margins: list[Line] = field(default_factory=list)
+    """Running headers and footers."""
+    pages_with_columns: list[int] = field(default_factory=list)
+    personal: dict[str, int] = field(default_factory=dict)
+    """The kinds of personal data that were removed, each with its first page."""
+    body_size: float = 0
+
+
+def lay_out(sheets: list[Sheet]) -> Layout:
+    layout = Layout()
+    sizes: Counter[float] = Counter()
+    repeats = Counter(
+        text for sheet in sheets for text in {span.text for span in sheet.spans if _in_margin(span, sheet)}
+    )
+    gutter = None
+    for sheet in sheets:
+        body: list[Span] = []
+        margins: list[Span] = []
+        for span in _mend_dates(_without_icons(sheet.spans)):
+            is_running = _in_margin(span, sheet) and (repeats[span.text] > 1 or _PAGE_NUMBER.fullmatch(span.text))
+            (margins if is_running else body).append(span)
+            sizes[round(span.size, 1)] += len(span.text)
+        gutter = _find_gutter(body, gutter)
+        layout.margins += [_line(layout, sheet.number, row) for row in rows(margins)]
+        if gutter is None:
+            layout.lines += [_line(layout, sheet.number, row) for row in rows(_raise_labels(body))]
+            continue
+        layout.pages_with_columns.append(sheet.number)
+        sidebar_is_left = gutter < (sheet.box.left + sheet.box.right) / 2
+        for row in (row for block in blocks(body, gutter) for row in block):
+            line = _line(layout, sheet.number, row)
+            line.in_sidebar = line.box.right <= gutter if sidebar_is_left else line.box.left >= gutter
+            layout.lines.append(line)
+    layout.body_size = max(sizes, key=sizes.__getitem__, default=0)
+    return layout
+
+
+def _line(layout: Layout, page: int, row: list[Span]) -> Line:
+    row = _join_spaced(row)
+    text, kinds = without_personal("\t".join(span.text for span in row))
+    for kind in kinds:
+        layout.personal.setdefault(kind, page)
+    return Line(page, [span._replace(text=cell) for span, cell in zip(row, text.split("\t"), strict=True)])
+
+
+def _join_spaced(row: list[Span]) -> list[Span]:
+    """Chinese labels are stretched to a common width, as in 姓　　名, and a bullet can stand far from its text."""
+    joined = row[:1]
+    for last, span in pairwise(row):
+        is_stretched = (
+            len(last.text) == len(span.text) == 1 and len(joined[-1].text) < 3 * 2 and not last.text.isascii()
+        )
+        is_bullet = len(joined) == len(joined[0].text) == 1 and not last.text.isalnum()
+        if (
+            (is_stretched or is_bullet)
+            and span.box.left - last.box.right < 2.6 * span.size
+            and _goes_with(joined[-1], span)
+        ):
+            joined[-1] = span._replace(text=f"{joined[-1].text} {span.text}", box=around((joined[-1].box, span.box)))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _goes_with(label: Span, span: Span) -> bool:
+    """The value of one label is not a part of it."""
+    return len(label.text) == 1 or bool(kinds_of(label.text + span.text)) or span.text not in "男女汉"
+
+
+def _in_margin(span: Span, sheet: Sheet) -> bool:
+    return min(sheet.box.top - span.box.middle, span.box.middle - sheet.box.bottom) < MARGIN * sheet.box.height
+
+
+def _without_icons(spans: list[Span]) -> Iterator[Span]:
+    for span in spans:
+        if text := _ICON.sub("", span.text).strip():
+            yield span._replace(text=text)
+
+
+def _mend_dates(spans: Iterator[Span]) -> list[Span]:
+    """Join a period that a narrow cell has wrapped."""
+    mended: list[Span] = []
+    for span in spans:
+        last = mended[-1] if mended else span
+        is_below = 0 < last.box.middle - span.box.middle < 2 * span.size and span.box.left < last.box.right
+        if is_below and len(span.text) < 20 and PERIOD.fullmatch(text := f"{last.text} {span.text}"):
+            mended[-1] = last._replace(text=text)
+        else:
+            mended.append(span)
+    return mended
+
+
+def _raise_labels(spans: list[Span]) -> list[Span]:
+    """A heading in the middle of a tall table cell belongs before the cell beside it, as the file has it."""
+    raised = list(spans)
+    for index, (label, after) in enumerate(pairwise(spans)):
+        if after.box.left > label.box.right and after.box.middle > label.box.middle and kinds_of(label.text):
+            skipped = (span for span in spans[:index] if label.box.middle < span.box.middle < after.box.top)
+            if next(skipped, None) is None:
+                raised[index] = label._replace(box=label.box._replace(bottom=after.box.bottom, top=after.box.top))
+    return raised
+
+
+def _find_gutter(spans: list[Span], earlier: float | None) -> float | None:
+    """A second column shows in headings that have other text to their left, and little text that runs across."""
+    if not spans:
+        return None
+    headings = [span for span in spans if kinds_of(span.text)]
+    edge = min(span.box.left for span in spans) + NARROWEST_COLUMN
+    candidates = [(span.box.left - inset, span.box.top) for span in headings for inset in HEADING_INSETS]
+    candidates += [(earlier, max(span.box.top for span in spans))] if earlier else []
+    best, fewest = None, 0.1
+    for x, top in candidates:
+        below = [span.box for span in spans if span.box.middle < top] if x > edge else []
+        left, right = sum(box.right <= x for box in below), sum(box.left >= x for box in below)
+        if min(left, right) >= 3 and (crossing := 1 - (left + right) / len(below)) < fewest - 1e-9:
+            best, fewest = x, crossing
+    return best

@@ -1,0 +1,32 @@
+"""Take age, gender and the like out of text before anything else sees it, so that nothing can use or echo them."""
+
+import re
+
+from fumehood.analysis.resume.vocabulary import HAN, TABLE, either
+
+REMOVED = "[removed]"
+_BREAKS = r"\t|｜·•;；，。"
+_VALUE = (
+    r"(?:[\d ./年月日-]{3,16}[\d月日](?!\w)"  # a date
+    rf"|[^{_BREAKS}:：]{{1,30}}?(?=$|[{_BREAKS}]| \S{{1,12}}[:：]| [{HAN}])"  # words, up to the next label
+    r"|[^\s|｜]{1,30})"
+)
+
+
+def _pattern(label: list[str], alone: list[str]) -> re.Pattern[str]:
+    """A label needs a colon or a cell of its own, unless it is Chinese: "race" and "age" are ordinary words."""
+    named = either(label)
+    lead = rf"(?<![a-z]){named} ?[:：]\s*|(?<![^\t]){named}\t|(?<![^\s|｜])(?![a-z]){named} "
+    return re.compile(rf"(?P<label>{lead}){_VALUE}|{either(alone)}", re.IGNORECASE | re.MULTILINE)
+
+
+_KINDS = {kind: _pattern(**patterns) for kind, patterns in TABLE["personal"].items()}
+
+
+def without_personal(text: str) -> tuple[str, list[str]]:
+    """The text with each value removed, and the kinds that there were. Tabs part the cells of a row."""
+    kinds = []
+    for kind, pattern in _KINDS.items():
+        text, found = pattern.subn(lambda match: (match["label"] or "") + REMOVED, text)
+        kinds += [kind] if found else []
+    return text, kinds

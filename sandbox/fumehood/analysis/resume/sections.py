@@ -1,0 +1,87 @@
+"""Cut the lines of a resume into sections."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from fumehood.analysis.pdf.characters import Span
+from fumehood.analysis.resume.dates import PERIOD
+from fumehood.analysis.resume.headings import CORE, kinds_of
+from fumehood.analysis.resume.layout import Layout, Line
+from fumehood.analysis.resume.vocabulary import IS_HAN, WORDS
+
+SIZE_STEP = 0.6
+"""Points. Sizes that are closer look the same."""
+
+
+@dataclass
+class Section:
+    kinds: tuple[str, ...]
+    """Empty for what stands before the first heading."""
+    heading: str
+    page: int
+    lines: list[Line] = field(default_factory=list)
+
+
+class _Look(NamedTuple):
+    size: float
+    is_bold: bool
+    is_capitals: bool
+
+    def is_as_strong_as(self, other: "_Look") -> bool:
+        if abs(self.size - other.size) > SIZE_STEP:
+            return self.size > other.size
+        return self.is_bold >= other.is_bold and self.is_capitals >= other.is_capitals
+
+
+def _look(span: Span) -> _Look:
+    return _Look(round(span.size, 1), span.is_bold, span.text.isupper() or bool(IS_HAN.search(span.text)))
+
+
+def find_sections(layout: Layout) -> list[Section]:
+    """Each column carries on its own section, from block to block and from page to page."""
+    usual = {side: _usual_look(layout, side) for side in (False, True)}
+    sections = [Section((), "", 1)]
+    current = dict.fromkeys(usual, sections[0])
+    for line, following in zip(layout.lines, [*layout.lines[1:], None], strict=False):
+        first, look = line.cells[0], usual[line.in_sidebar]
+        kinds = kinds_of(first.text) if _may_head(line, look, layout.body_size) else ()
+        if not kinds and look and len(sections) > 1 and _is_unknown_heading(line, following, look, layout.body_size):
+            kinds = ("unknown",)
+        rest = [cell for cell in line.cells[1:] if not kinds_of(cell.text)]
+        if kinds and (sections[-1].lines or sections[-1].kinds != kinds):  # not its translation, on the next line
+            current[line.in_sidebar] = Section(kinds, first.text, line.page)
+            sections.append(current[line.in_sidebar])
+        if not kinds or rest:
+            current[line.in_sidebar].lines.append(replace(line, cells=rest) if kinds else line)
+    return sections
+
+
+def _usual_look(layout: Layout, in_sidebar: bool) -> _Look | None:
+    """How this column sets its headings: labels inside entries, such as "Technologies", look weaker."""
+    firsts = (line.cells[0] for line in layout.lines if line.in_sidebar == in_sidebar)
+    named = {(_look(span), kinds_of(span.text)) for span in firsts if CORE.intersection(kinds_of(span.text))}
+    looks = Counter(look for look, _ in named)
+    return max(looks, key=lambda look: (looks[look], look), default=None)
+
+
+def _may_head(line: Line, usual: _Look | None, body_size: float) -> bool:
+    first = line.cells[0]
+    if first.text.startswith(("•", "- ")) and first.size <= body_size and not first.is_bold:
+        return False
+    return not first.text.endswith((".", "。", ",")) and (usual is None or _look(first).is_as_strong_as(usual))
+
+
+def _is_unknown_heading(line: Line, following: Line | None, usual: _Look, body_size: float) -> bool:
+    """It is set like the known ones, and is not the first line of an entry."""
+    text = line.text
+    if len(line.cells) > 1 or _look(line.cells[0]) != usual or len(text) > 40 or re.search(r"[\d,，:：|@]", text):
+        return False
+    stands_out = usual.size > body_size + 2 * SIZE_STEP or (usual.is_bold and text.isupper())
+    names_entry = any(WORDS[name].search(text) for name in ("role", "school", "company"))
+    return (
+        stands_out
+        and not names_entry
+        and not (following and PERIOD.search(following.text) and usual.size < body_size * 1.2)
+    )
