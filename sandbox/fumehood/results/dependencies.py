@@ -3,7 +3,19 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from fumehood.toolkit import Model, Omittable, Result
-from fumehood.toolkit.document import Aside, Block, Cell, Heading, Paragraph, Table, Title, Verbatim, counted, place
+from fumehood.toolkit.document import (
+    Aside,
+    Block,
+    Cell,
+    Heading,
+    Notice,
+    Paragraph,
+    Table,
+    Title,
+    Verbatim,
+    counted,
+    place,
+)
 
 
 class Line(Model):
@@ -98,6 +110,7 @@ class DependencyTotals(Model):
     manifests: int
     fixture_manifests: int
     vendored_manifests: int = Field(description="Not read.")
+    problems: int = Field(description="Manifests and lock files in `skipped`.")
 
 
 class DependencyReport(Result):
@@ -139,12 +152,13 @@ class DependencyReport(Result):
 
     def _summary(self) -> Iterator[Block]:
         total = self.total
+        if total.problems:
+            yield Notice(f"Incomplete: {counted(total.problems, 'file')} could not be read in full. See Skipped.")
         if total.manifests:
             yield Paragraph(
                 f"{counted(total.packages, 'third-party package')} ({total.direct:,} direct) "
                 f"in {counted(total.manifests, 'manifest')}, with {counted(total.conflicts, 'version conflict')}. ",
                 f"For {total.unknown_versions:,} the repository gives no version. " if total.unknown_versions else "",
-                "Some files were not read in full: see Skipped." if self.skipped_count else "",
             )
         else:
             yield Paragraph("No manifest of the project's own was found in a supported format.")

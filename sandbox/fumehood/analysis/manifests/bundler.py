@@ -35,7 +35,7 @@ class Call(NamedTuple):
 
 
 def _unquoted(word: str) -> str:
-    return word.removeprefix("%q").strip("\"'<>") if word[0] in "\"'%" else word
+    return word.removeprefix("%q")[1:-1] if word[0] in "\"'%" else word
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:

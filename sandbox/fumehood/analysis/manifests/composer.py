@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from fumehood.analysis.formats import parse_json
 from fumehood.analysis.manifests.ecosystem import Ecosystem
+from fumehood.analysis.manifests.json_manifests import parse_manifest, requirements
 from fumehood.analysis.manifests.locks import Lock, Locked, NamedLock
 from fumehood.analysis.manifests.model import Entry, Module, Scope, beside, folder_of, is_member
 
@@ -36,7 +37,8 @@ class Composer(Ecosystem):
     @cached_property
     def _own_names(self) -> set[str]:
         """Packages that the repository holds, and that one of its manifests replaces or takes from a folder."""
-        roots = {path: root for path in self.manifests if (root := self.files.load(path, parse_json))}
+        own = [path for path in self.manifests if not self.is_fixture(path)]
+        roots = {path: root for path in own if (root := self.files.load(path, parse_manifest))}
         replaced = {name for root in roots.values() for name in root["replace"].fields}
         folders = [
             beside(path, each["url"].text)
@@ -51,14 +53,14 @@ class Composer(Ecosystem):
         }
 
     def read(self, path: str) -> Iterator[Entry | Module]:
-        root = self.files.load(path, parse_json)
+        root = self.files.load(path, parse_manifest)
         if root is None:
             return
         module = root["name"].text or folder_of(path) or "."
         yield Module(self.name, module, path)
         lock = self.lock_at(beside(path, "composer.lock"))
         for suffix, scope in _SCOPES.items():
-            for node in root["require" + suffix]:
+            for node in requirements(self.files, path, root["require" + suffix]):
                 if "/" not in node.name:  # php, ext-intl and the like describe the platform
                     continue
                 entry = Entry(self.name, node.name.lower(), path, node.line, scope, "require" + suffix, node.text)

@@ -28,6 +28,8 @@ class Files:
         self._project = project
         self._parsed: dict[tuple[str, object], Any] = {}
         self.paths = project.listing.files
+        self.troubled: set[str] = set()
+        """The files that were not read, or not in full."""
 
     def __contains__(self, path: str) -> bool:
         return path in self._project
@@ -59,8 +61,12 @@ class Files:
             reason = "needs more memory than the limit (memory_mb)"
         except Exception as error:  # the message could quote the file, so only the type is told
             reason = f"could not be analysed ({type(error).__name__})"
-        self._project.skip(path, reason)
+        self.skip(path, reason)
         return None
+
+    def skip(self, path: str, reason: str) -> None:
+        self.troubled.add(path)
+        self._project.skip(path, reason)
 
     def load(self, path: str, parse: Callable[[str], T]) -> T | None:
         """The parsed file, or None if it is absent or broken. Nothing in it is masked."""
@@ -72,7 +78,7 @@ class Files:
         return parsed
 
     def _text(self, path: str) -> str:
-        text = self._project.read_source(path).decode().replace("\r", "\n")
+        text = self._project.read_source(path).decode()
         if conflict := _CONFLICT.search("\n" + text):
             raise Malformed(text.count("\n", 0, conflict.start()) + 1, "an unresolved merge conflict")
         return text
@@ -104,5 +110,5 @@ class Files:
 
     def report(self, place: Place, problem: str) -> None:
         """Name a part of a file that was not understood. The first problem of a file is kept."""
-        if place.path not in self._project.skipped:
-            self._project.skip(place.path, f"line {place.line}: {problem}; the rest was read")
+        if place.path not in self.troubled:
+            self.skip(place.path, f"line {place.line}: {problem}; the rest was read")

@@ -46,7 +46,9 @@ _ENDINGS = (
     *(ending.lstrip("/") for each in ECOSYSTEMS for ending in (*each.endings, *each.lock_formats)),
     *_UNSUPPORTED,
 )
-_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:META-INF/maven|target/(?:classes|package)|\.(?:next|nuxt|output|tox|gradle))/")
+_BUILD_OUTPUT = re.compile(
+    r"(?:^|/)(?:META-INF/maven|target/(?:classes|package)|kotlin-js-store|\.(?:next|nuxt|output|tox|gradle))/"
+)
 _COMPATIBLE = re.compile(r"[\^~]?v?(\d+)[\w.+-]*")
 
 
@@ -57,6 +59,8 @@ class Inventory:
     modules: list[Module] = field(default_factory=list)
     manifests: int = 0
     fixture_manifests: int = 0
+    troubled: int = 0
+    """Files that were not read, or not in full."""
     copies: int = 0
     """Manifests of installed, vendored or built packages, which are not read."""
 
@@ -78,6 +82,8 @@ class Inventory:
 
 
 def _disagree(versions: dict[str, Entry]) -> bool:
+    if len({(entry.path, entry.line, entry.module) for entry in versions.values()}) == 1:
+        return False  # one declaration, locked differently for each platform
     majors = {match[1] for version in versions if (match := _COMPATIBLE.fullmatch(version))}
     return len(majors) > 1 or sum(entry.exact for entry in versions.values()) > 1
 
@@ -85,15 +91,15 @@ def _disagree(versions: dict[str, Entry]) -> bool:
 def take_inventory(project: Project, *, transitive: bool = False) -> Inventory:
     """Files that cannot be read go to the project's `skipped`, and the deadline marks it partial."""
     inventory = Inventory()
+    files = Files(project)
     paths = []
     for path in sorted((path for path in project.listing.files if path.endswith(_ENDINGS)), key=_by_depth):
         if is_vendored(path) or _BUILD_OUTPUT.search(path):
             inventory.copies += any(ecosystem.claims(path) for ecosystem in ECOSYSTEMS)
         elif name_of(path) in _UNSUPPORTED:
-            project.skip(path, f"{_UNSUPPORTED[name_of(path)]} files are not supported")
+            files.skip(path, f"{_UNSUPPORTED[name_of(path)]} files are not supported")
         else:
             paths.append(path)
-    files = Files(project)
     try:
         for ecosystem in ECOSYSTEMS:
             reader = ecosystem(files, list(filter(ecosystem.claims, paths)), transitive)
@@ -101,6 +107,8 @@ def take_inventory(project: Project, *, transitive: bool = False) -> Inventory:
             _read_locks(reader, [path for path in paths if name_of(path) in reader.lock_formats], inventory)
     except OutOfTime:
         project.partial = True
+    withheld = [path for path in project.skipped if any(ecosystem.claims(path) for ecosystem in ECOSYSTEMS)]
+    inventory.troubled = len(files.troubled.union(withheld))
     _finish(inventory, project)
     return inventory
 

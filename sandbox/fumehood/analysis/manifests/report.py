@@ -97,6 +97,7 @@ def _totals(inventory: Inventory, conflicts: int, loose: list[Entry]) -> results
         manifests=inventory.manifests,
         fixture_manifests=inventory.fixture_manifests,
         vendored_manifests=inventory.copies,
+        problems=inventory.troubled,
     )
 
 

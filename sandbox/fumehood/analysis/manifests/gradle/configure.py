@@ -19,7 +19,7 @@ BUILD_FILES = ("build.gradle", "build.gradle.kts")
 
 _LOGIC_NAMES = ("buildSrc", "build-logic")
 _LOGIC_SOURCE = re.compile(r"(?:^|/)src/main/.*\.(?:kt|kts|groovy|gradle)$")
-_DECLARES = re.compile(r"\b(?:dependencies\s*[{.]|object\s+\w+\s*\{|plugins\s*\{|const val )")
+_DECLARES = re.compile(r"\b(?:dependencies\s*[{.]|object\s+\w+\s*\{|plugins\s*\{|const val |fun DependencyHandler)")
 
 
 class Configuration:

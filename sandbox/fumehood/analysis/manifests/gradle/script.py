@@ -9,11 +9,12 @@ from itertools import takewhile
 
 from fumehood.analysis.formats import Malformed
 from fumehood.analysis.manifests.files import Files
-from fumehood.analysis.manifests.gradle.builds import TARGET, Subproject, Use, locate
+from fumehood.analysis.manifests.gradle.builds import TARGET, Subproject, Use, locate, scope_of
 from fumehood.analysis.manifests.gradle.syntax import Token, parse_groovy, parse_kotlin, split, statements
 from fumehood.analysis.manifests.gradle.values import (
     COMPUTED,
     Evaluator,
+    Function,
     Library,
     Value,
     guarded,
@@ -59,6 +60,11 @@ def arguments_of(rest: list[Token]) -> list[Token]:
     if rest and rest[0].kind == "(" and (len(rest) == 1 or rest[1].kind in ("{", ".", "word")):
         return rest[0].inside
     return [token for token in rest if token.kind != "{"]
+
+
+def _is_direct_call(words: list[str]) -> bool:
+    """`dependencies.add(...)`, outside any block. A variable may have that name too."""
+    return words[-2:-1] == ["dependencies"] and (words[-1] == "add" or scope_of(words[-1]) != "build")
 
 
 class Budget:
@@ -120,6 +126,8 @@ class Frame:
             self._branch(tokens)
         elif head in _DECLARERS and len(tokens) > 1 and tokens[1].kind == "word":
             self._declare(tokens[1].text, tokens[2:])
+        elif head == "fun":
+            self._function(tokens[1:])
         elif head == "object" and len(tokens) > 2:
             self._object(tokens[1].text, tokens[-1])
         elif self._assign(words, rest) or self._loop(tokens):
@@ -130,7 +138,7 @@ class Frame:
             replace(self, project=self.find_project(self.project, path)).enter(rest[1:])
         elif self.blocks[-1:] == ("plugins",) and "gradlePlugin" not in self.blocks:
             self._plugin(tokens)
-        elif "dependencies" in (*self.blocks, *words[:-1]) or words == ["mavenBom"]:
+        elif "dependencies" in self.blocks or words == ["mavenBom"] or _is_direct_call(words):
             self._in_dependencies(words, rest, tokens[0])
         else:
             named = [each.text.strip("\"'") for token in rest[:1] for each in token.inside[:1] if token.kind == "("]
@@ -166,11 +174,23 @@ class Frame:
 
     def _declare(self, name: str, rest: list[Token]) -> None:
         at = next((index for index, token in enumerate(rest) if token.kind == "=" or token.text == "by"), None)
+        if name in self.project.build.catalogs:  # however it is obtained, it is that catalog
+            return
         if at is not None and rest[at].kind == "=":
             self._store(self.local.maps[0], name, rest[at + 1 :])
         elif at is not None and [token.text for token in rest[at + 1 :][-2:]] in (["extra", "("], ["extra", "{"]):
             self._store(self.project.names.maps[0], name, [token for token in rest[-1].inside if token.kind != "end"])
         self.enter(rest, name)
+
+    def _function(self, tokens: list[Token]) -> None:
+        """The body of one that extends DependencyHandler, and takes nothing, is a block of dependencies."""
+        words, rest = leading_words(tokens)
+        parameters = [part[0].text for part in split(rest[0].inside, ",")] if rest else []
+        body = split(rest, "=")[1:]
+        if len(words) == 1 and body:
+            self.project.names[words[0]] = Function(parameters, body[0])
+        is_block = words and words[0].startswith("DependencyHandler") and not parameters
+        self.enter(rest, "dependencies" if is_block else "fun")
 
     def _object(self, name: str, body: Token) -> None:
         """Kotlin's `object Versions { const val x = "1" }`."""
@@ -273,7 +293,8 @@ class Frame:
         for library, token in self._notations(parts):
             if library is None:
                 problem = "a dependency is computed when the build runs"
-                self.files.report(Place(self.chain[-1], token.line), problem)
+                if not is_constraint:
+                    self.files.report(Place(self.chain[-1], token.line), problem)
             elif configuration == "mavenBom":
                 self._use(replace(library, kind="bom"), configuration, token)
             elif not is_constraint:

@@ -20,11 +20,19 @@ class Library:
     name: str
     version: Text | None = None
     kind: Literal["dependency", "bom", "plugin", "project", "files"] = "dependency"
-    """A `project` is an own module, named by its Gradle path. `files` are local, or come with Gradle."""
+    """A `project` is an own module, named by its Gradle path. `files` are anything else that is local."""
     is_project_platform: bool = False
 
 
-Value: TypeAlias = "Text | Library | list[Value] | Names | None"
+@dataclass(frozen=True)
+class Function:
+    """Kotlin's `fun library(alias: String) = ...`."""
+
+    parameters: list[str]
+    body: list[Token]
+
+
+Value: TypeAlias = "Text | Library | Function | list[Value] | Names | None"
 Names: TypeAlias = "dict[str, Value] | ChainMap[str, Value]"
 """A map, an object or a catalog. Where `a.b` and `a.b.c` both have a value, that of `a.b` is under the empty name."""
 
@@ -32,6 +40,7 @@ MAX_ITEMS = 1000
 COMPUTED = "it is computed when the build runs"
 
 _PIECES = re.compile(rf"(?<!\\)({INTERPOLATION}|\$[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
+_MODULE = re.compile(r"[\w.-]*:[\w.-]+")
 _OWNERS = frozenset(("project", "ext", "extra", "properties", "providers", "parent", "settings", "gradle", "this"))
 """Ways to say "a property of this project"."""
 _LOOKUPS = frozenset(("property", "findProperty", "gradleProperty", "getProperty", "get", "getValue"))
@@ -78,7 +87,7 @@ def libraries(value: Value, depth: int = 0) -> list[Library | None]:
     if isinstance(value, Text):
         group, _, rest = value.text.strip().partition(":")
         artifact, _, rest = rest.partition("@")[0].partition(":")
-        if not artifact or "$" in group + artifact:
+        if not _MODULE.fullmatch(f"{group}:{artifact}"):
             return [None]
         written = rest if value.problem else rest.partition(":")[0].partition("!!")[0]
         if value.problem and "$" not in written.partition(":")[0]:  # only the classifier is unknown
@@ -159,6 +168,9 @@ class Evaluator:
             return owner[name]
         if name in _UNWRAPPERS or (isinstance(owner, ChainMap) and name in _OWNERS):
             return owner
+        if isinstance(library := leaf(owner), Library):
+            parts: dict[str, Value] = {"let": library, "pluginId": Text(library.name), "version": library.version}
+            return parts.get(name)
         return None
 
     def _literal(self, token: Token) -> Value:
@@ -194,6 +206,10 @@ class Evaluator:
 
     def _call(self, owner: Value, name: str, arguments: Arguments) -> Value:
         first = arguments.first
+        if isinstance(function := member(owner, name), Function):
+            bound = dict(zip(function.parameters, arguments.positional, strict=False))
+            names = ChainMap({name: None, **bound}, *self.names.maps)  # hidden from itself, so that it cannot recurse
+            return replace(self, names=names).evaluate(function.body)
         if name in _CATALOG_SECTIONS:
             catalog = owner if isinstance(owner, dict) else self.names.get("libs")
             return member(catalog, _CATALOG_SECTIONS[name] + re.sub("[-_]", ".", text_of(first)))
@@ -217,7 +233,7 @@ def _notation(function: str, arguments: Arguments) -> Value:
     first = arguments.first if arguments.positional else arguments.named
     if function == "project":
         path = text_of(arguments.named.get("path", first))
-        return Library(path, kind="project") if path else None
+        return Library(path, kind="project" if path else "files")
     if function in ("platform", "enforcedPlatform"):
         library = next(iter(libraries(first)), None)
         if library and library.kind == "project":

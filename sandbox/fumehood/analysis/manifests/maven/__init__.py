@@ -38,6 +38,7 @@ class Maven(Ecosystem):
         if pom is None:
             return
         model = self._reactor.model(pom)
+        self._reactor.management(model)  # so that a cycle of imports is reported even if nothing asks for a version
         yield Module(self.name, model.own_name, path)
         if (parent := self._reactor.remote_parent(model)) and parent.pom is pom:
             yield self._entry(model, parent, model.value(parent, "version"), "parent")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from fumehood.analysis.formats import MISSING, Node, parse_json, parse_yaml
+from fumehood.analysis.formats import MISSING, Node, parse_yaml
 from fumehood.analysis.manifests.ecosystem import Ecosystem
+from fumehood.analysis.manifests.json_manifests import parse_manifest, requirements
 from fumehood.analysis.manifests.locks import Lock
 from fumehood.analysis.manifests.model import Entry, Module, Place, Scope, folder_of, is_member, name_of
 from fumehood.analysis.manifests.npm.bun_lock import parse_bun_lock
@@ -34,15 +35,15 @@ class Npm(Ecosystem):
     }
 
     def read(self, path: str) -> Iterator[Entry | Module]:
-        root = self.files.load(path, parse_json)
+        root = self.files.load(path, parse_manifest)
         if root is None:
             return
         module = root["name"].text or folder_of(path) or "."
         yield Module(self.name, module, path)
         lock = None
         for section, scope in _SCOPES.items():
-            for node in root[section].fields.values():
-                if node.name.startswith("//") or (scope == "runtime" and node.name in root["optionalDependencies"]):
+            for node in requirements(self.files, path, root[section]):
+                if scope == "runtime" and node.name in root["optionalDependencies"]:
                     continue
                 lock = lock or self._lock(path, root)
                 entry = Entry(self.name, node.name, path, node.line, scope, section, node.text, module=module)
@@ -67,12 +68,14 @@ class Npm(Ecosystem):
 
     @cached_property
     def _own_names(self) -> dict[str, str]:
-        return {root["name"].text: path for path in self.manifests if (root := self.files.load(path, parse_json))}
+        return {
+            root["name"].text: path for path in self.manifests[::-1] if (root := self.files.load(path, parse_manifest))
+        }
 
     def _workspace(self, path: str) -> str | None:
         """The folder of the workspace whose patterns take this manifest in."""
         for other in self.files.above(path, ("pnpm-workspace.yaml", "lerna.json", "package.json")):
-            root = self.files.load(other, parse_json if other.endswith(".json") else parse_yaml) or MISSING
+            root = self.files.load(other, parse_manifest if other.endswith(".json") else parse_yaml) or MISSING
             patterns = [node.text for node in root["packages"] or root["workspaces"]["packages"] or root["workspaces"]]
             folder = _relative(path, other)
             if patterns and (not folder or is_member(folder, patterns)):
@@ -98,7 +101,7 @@ class Npm(Ecosystem):
     def _from_catalog(self, entry: Entry, catalog: str) -> str:
         """pnpm, yarn and bun each keep catalogs in a file of their own."""
         for path in self.files.above(entry.path, ("pnpm-workspace.yaml", ".yarnrc.yml", "package.json")):
-            root = self.files.load(path, parse_json if path.endswith(".json") else parse_yaml) or MISSING
+            root = self.files.load(path, parse_manifest if path.endswith(".json") else parse_yaml) or MISSING
             for holder in (root, root["workspaces"]):
                 if node := (holder["catalogs"][catalog] or (holder["catalog"] if catalog == "default" else MISSING))[
                     entry.name

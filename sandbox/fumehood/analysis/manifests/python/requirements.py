@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fumehood.analysis.manifests.files import Files
 from fumehood.analysis.manifests.model import Entry, Place, Scope, name_of
 from fumehood.analysis.manifests.python.specifiers import from_url, named, requirement
+from fumehood.analysis.manifests.redaction import redact
 from fumehood.analysis.source.roles import role_of
 
 _NAME = re.compile(r"(?:^|/)(?:[^/]*requirements[^/]*|requirements/(?:[^/]+/)?[^/]+)\.(?:txt|in)$", re.IGNORECASE)
@@ -84,8 +85,8 @@ def entries_of(files: Files, path: str, scope: Scope) -> Iterator[Entry]:
     for line in listing.lines if listing else ():
         text, place = _OPTIONS.split(_EDITABLE.sub("", line.text), 1)[0].strip(), Place(path, line.number)
         if _LOCATION.match(text):
-            location = re.sub(r"\[[\w, -]*\]$", "", text.partition("; ")[0].strip())
-            stated = _LOCATION_NAME.search(location[-500:])
+            location = re.sub(r"\[[\w, -]*\]$", "", redact(text.partition("; ")[0].strip()))
+            stated = _LOCATION_NAME.search(location)
             last = name_of(re.split(r"[#?]", location)[0].rstrip("/")).partition("@")[0].removesuffix(".git")
             entry = from_url(named(stated[1] or stated[2] if stated else last, place, scope), location)
             if entry.source == "path" and not last.strip("."):  # `-e .` is the project itself

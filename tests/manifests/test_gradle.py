@@ -1,0 +1,123 @@
+import pytest
+
+from tests.manifests.rows import edges, row, rows, versions
+
+CATALOG = """
+[versions]
+v = "2"
+[libraries]
+a-b = { module = "x:y", version.ref = "v" }
+a-b-c = "x:other:9"
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "dependencies { api group: 'x', name: 'y',\n version: '2' }",
+        "dependencies { api([group: 'x', name: 'y', version: '2']) }",
+        "ext.v = '2'\ndependencies { api \"x:y:$v\" }",
+        "ext { vs = [y: '2', z: '3'] }\ndependencies { api \"x:y:${vs.y}\", \"x:y:$vs.y\", \"x:y:${vs['y']}\" }",
+        "def g = 'x'; def v = 2\ndependencies { api \"${g}:y:${v}@jar\" }",
+        "dependencies { api 'x:y:' + project.property('given') }",
+        "dependencies { api \"x:y:${findProperty('absent') ?: '2'}\" }",
+        "ext { set('v', '2') }\ndependencies { api \"x:y:${rootProject.ext.v}\" }",
+        "def deps = [:]\next.deps = deps\ndeps.y = 'x:y:2'\ndependencies { api project.deps.y }",
+        'apply from: "$rootDir/gradle/v.gradle"\ndependencies { api libraries.y }',
+        "dependencies { ['y'].each { name -> api \"x:$name:2\" } }",
+        "dependencies { api('x:y') { version { strictly '2' } } }",
+        "dependencies { api 'x:y'\n constraints { api 'x:y:2' } }",
+        "dependencyManagement { dependencies { dependencySet('x:2') { entry 'y' } } }\ndependencies { api 'x:y' }",
+        "def p = ~/it's\\/*/\ndef s = '''\ndependencies { api 'no:no:1' }'''\ndependencies { api libs.a.b }",
+        "dependencies { api 'x:y:2', files('a.jar') }\nshadowJar { dependencies { include(dependency('n:o:1')) } }",
+        "configurations.all { resolutionStrategy.dependencySubstitution {\n"
+        "substitute module('n:o') using module('n:p:1') } }\ndependencies.add('api', 'x:y:2')",
+    ],
+)
+def test_groovy(analyse, script):
+    applied = "ext.libraries = [y: 'x:y:2']"
+    files = {"gradle.properties": "given = 2", "gradle/v.gradle": applied, "gradle/libs.versions.toml": CATALOG}
+    result = analyse({"build.gradle": script, **files})
+    assert (rows(result), result["problems"]) == ({("x:y", "2", "runtime")}, {})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'dependencies { api(group = "x", name = "y", version = "2") }',
+        'val given: String by project\ndependencies { api("x:y:$given") }',
+        'val v by extra("2")\ndependencies { "api"("x:y:$v") }',
+        'extra["v"] = "2"\ndependencies { api("x:y:${property("v")}") }',
+        'val v = providers.gradleProperty("given").get()\ndependencies { add("api", "x:y:$v") }',
+        'dependencies { api("x:y:${libs.versions.v.get()}") }',
+        'fun lib(name: String) = libs.findLibrary(name).get()\ndependencies { api(lib("a-b")) }',
+        "dependencies { api(Libs.Net.y) }",
+        'dependencies { listOf("y").forEach { api("x:$it:2") } }',
+        '/* a /* nested */ dependencies { api("n:o:1") } */\n'
+        "kotlin { sourceSets { commonMain.dependencies { api(libs.a.b) } } }",
+    ],
+)
+def test_kotlin(analyse, script):
+    constants = {
+        "buildSrc/src/main/kotlin/Libs.kt": 'object Libs { object Net { const val y = "x:y:${Versions.y}" } }',
+        "buildSrc/src/main/kotlin/Versions.kt": 'object Versions {\n  const val y = "2"\n}',
+    }
+    files = {"gradle.properties": "given=2", "gradle/libs.versions.toml": CATALOG, **constants}
+    result = analyse({"build.gradle.kts": script, **files})
+    assert (rows(result), result["problems"]) == ({("x:y", "2", "runtime")}, {})
+
+
+def test_projects_inherit_and_use_one_another(analyse):
+    result = analyse(
+        {
+            "settings.gradle": "include 'app', ':core-data', 'platform', 'bare'",
+            "build.gradle": "buildscript { ext.v = '1'\n dependencies { classpath \"x:plugin:$v\" } }\n"
+            "project(':bare') { dependencies { compileOnly 'x:bare:1' } }",
+            "app/app.gradle": "dependencies {\n api platform(project(':platform'))\n api projects.coreData\n"
+            " testImplementation \"x:t:$v\"\n kapt 'x:managed'\n}",
+            "core-data/build.gradle": "",
+            "platform/build.gradle": "dependencies { constraints { api 'x:managed:5' } }",
+        }
+    )
+    assert rows(result) == {
+        ("x:plugin", "1", "build"),
+        ("x:bare", "1", "provided"),
+        ("x:t", "1", "test"),
+        ("x:managed", "5", "build"),
+    }
+    assert edges(result) == {(":app", ":core-data")}
+    assert row(result, "x:managed")["versionFrom"]["path"].endswith("platform/build.gradle")
+
+
+def test_convention_plugins_and_catalogs_in_settings(analyse):
+    result = analyse(
+        {
+            "settings.gradle.kts": 'pluginManagement { includeBuild("logic") }\ndependencyResolutionManagement {\n'
+            'versionCatalogs { create("more") { version("m", "3")\nlibrary("m", "x", "m").versionRef("m") } } }',
+            "gradle/libs.versions.toml": CATALOG,
+            "build.gradle.kts": 'plugins { java\n id("x.p") version "4" apply false }\ndependencies { api(more.m) }',
+            "logic/settings.gradle.kts": "",
+            "logic/build.gradle.kts": 'dependencies { implementation("x:tool:1") }',
+            "logic/src/main/kotlin/A.kt": "class A : Plugin<Project> { override fun apply(target: Project) {\n"
+            'with(target) { dependencies { "ksp"(libs.findLibrary("a.b").get()) } } } }',
+        }
+    )
+    assert rows(result) == {("x:m", "3", "runtime"), ("x:tool", "1", "build"), ("x:y", "2", "build")}
+    assert versions(result, "plugins") == {"x.p:x.p.gradle.plugin": "4"}
+
+
+def test_what_only_running_could_tell_is_not_guessed(analyse):
+    script = """def v = '1'
+        if (old) { v = '0' }
+        dependencies {
+            api platform('x:bom:1')
+            api 'x:managed', "x:branch:$v", "x:env:${System.getenv('V')}"
+            if (fast) api 'x:fast:1'
+            else { api 'x:slow:1' }
+            api chooseOne()
+        }"""
+    result = analyse({"build.gradle": script})
+    assert versions(result) == {"x:managed": None, "x:branch": None, "x:env": None}
+    assert row(result, "x:managed")["managedBy"] == ["x:bom:1"]
+    assert set(versions(result, "conditional")) == {"x:fast", "x:slow"}
+    assert result["problems"]["build.gradle"].startswith("line 8: a dependency is computed")
