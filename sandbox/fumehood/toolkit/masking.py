@@ -100,7 +100,7 @@ def _quoted(hit: Hit) -> Iterator[Span]:
 def _unquoted(hit: Hit) -> Iterator[Span]:
     """The match ends where a shell would end the word. In a data file the value goes on from there."""
     data, (start, end), lead = hit.data, hit.value, hit.lead
-    if data.startswith(b" #", start - 1):
+    if data.startswith((b" #", b":?"), start - 1):  # a comment, or the message of `${PASSWORD:?must be set}`
         return
     if hit.suffix in _DATA_SUFFIXES and (b" " in lead or hit.suffix not in (".yaml", ".yml")):
         for more in (_MORE_WORDS, _REST_OF_WORD):
@@ -166,6 +166,9 @@ _CREDENTIALS: tuple[tuple[str, Judge], ...] = (
 _OTHERS: tuple[tuple[str, Judge], ...] = (
     (r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})", _always),  # JSON web token
     (r"""://[^\s:/@"']*:([^\s/"'<>]+)@""", _literal),
+    (r"://([\w-]{20,})@", _with_digit),  # a token in place of a user name
+    (r"""\bcurl [^\n|;&]*(?:-u|--user) +["']?[^\s:"']*:([^\s"']+)""", _literal),
+    (rf"""--[\w-]*{_NAME}["']?,?\s+["']?([\w+/.=-]{{8,}})""", _with_digit),
     (r"\b(?:Bearer|Basic) ([\w+/=.~-]{16,})", _with_digit),
     (rf'(?:{_NAME}|"auth){_IS}{_STRING}', _quoted),
     (rf"""\b{_SETTER}\( ?["'][\w.-]*{_NAME}["'], ?{_STRING}""", _quoted),
