@@ -121,3 +121,14 @@ def test_what_only_running_could_tell_is_not_guessed(analyse):
     assert row(result, "x:managed")["managedBy"] == ["x:bom:1"]
     assert set(versions(result, "conditional")) == {"x:fast", "x:slow"}
     assert result["problems"]["build.gradle"].startswith("line 8: a dependency is computed")
+
+
+def test_a_moved_project_and_the_protobuf_compiler(analyse):
+    result = analyse(
+        {
+            "settings.gradle": "include 'api'\nproject(':api').projectDir = new File(settingsDir, 'modules/x')",
+            "build.gradle": "dependencies { api project(':api') }",
+            "modules/x/build.gradle": "protobuf { protoc { artifact = 'x:protoc:4' } }",
+        }
+    )
+    assert (rows(result), edges(result)) == ({("x:protoc", "4", "build")}, {(":", ":api")})

@@ -1,7 +1,11 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from packageurl import PackageURL
 
+from fumehood.analysis.manifests.report import package_url
 from tests.manifests.rows import edges, row, rows, versions
 
 MANIFEST = json.dumps({"dependencies": {"@s/a": "^1.0.0", "old": "npm:b@^1.0.0"}, "devDependencies": {"b": "^2.0.0"}})
@@ -138,3 +142,19 @@ def test_a_lock_does_not_pin_a_package_outside_its_workspace(analyse):
 
 def test_a_lock_without_a_manifest_is_listed(analyse):
     assert set(versions(analyse({"package-lock.json": LOCKS["npm 3"]}))) == {"@s/a", "b", "c"}
+
+
+@pytest.mark.parametrize(("kind", "line"), [("npm 1", 4), ("npm 3", 2), ("yarn 1", 13), ("pnpm 6", 15), ("bun 1", 3)])
+def test_a_transitive_package_is_cited_in_its_lock(analyse, kind, line):
+    result = analyse({"package.json": MANIFEST, NAMES[kind.split()[0]]: LOCKS[kind]}, includeTransitive=True)
+    assert [each["line"] for each in result["dependencies"] if each["purl"] == "pkg:npm/c@1.0.0"] == [line]
+
+
+@given(
+    st.sampled_from(["npm", "pypi", "golang"]),
+    st.from_regex(r"(@a/)?[aZ0][aZ0._-]{0,4}", fullmatch=True),
+    st.text("1aZ.+_"),
+)
+def test_package_urls_are_those_of_the_library(ecosystem, name, version):
+    namespace, _, last = name.rpartition("/")
+    assert package_url(ecosystem, name, version) == PackageURL(ecosystem, namespace, last, version).to_string()

@@ -92,6 +92,7 @@ class Files:
 
     def follow(self, place: Place, reference: str, chain: list[str], target: str | None = None) -> str | None:
         """The file that an include names, if it can be read. `chain` holds the files that led here."""
+        self.check_time()
         target = beside(place.path, reference) if target is None else target
         if "://" in reference:
             problem = "is an address, and nothing is fetched"

@@ -102,9 +102,12 @@ def take_inventory(project: Project, *, transitive: bool = False) -> Inventory:
             paths.append(path)
     try:
         for ecosystem in ECOSYSTEMS:
-            reader = ecosystem(files, list(filter(ecosystem.claims, paths)), transitive)
-            _read_manifests(reader, inventory)
-            _read_locks(reader, [path for path in paths if name_of(path) in reader.lock_formats], inventory)
+            manifests = list(filter(ecosystem.claims, paths))
+            locks = [path for path in paths if name_of(path) in ecosystem.lock_formats]
+            first = next(iter(manifests + locks), None)
+            if first and (reader := files.attempt(first, partial(ecosystem, files, manifests, transitive))):
+                _read_manifests(reader, inventory)
+                _read_locks(reader, locks, inventory)
     except OutOfTime:
         project.partial = True
     withheld = [path for path in project.skipped if any(ecosystem.claims(path) for ecosystem in ECOSYSTEMS)]
@@ -122,11 +125,11 @@ def _read_manifests(reader: Ecosystem, inventory: Inventory) -> None:
     entries: list[Entry] = []
 
     def read(path: str) -> None:
-        found = list(reader.read(path))
         is_fixture = reader.is_fixture(path)
         inventory.fixture_manifests += is_fixture
         inventory.manifests += not is_fixture
-        for item in found:
+        for item in reader.read(path):
+            reader.files.check_time()
             if isinstance(item, Module):
                 modules.append(item)
                 inventory.modules += [] if is_fixture else [item]

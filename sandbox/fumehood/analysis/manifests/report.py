@@ -1,21 +1,28 @@
 """dependencyAnalysis: an inventory as a result, in pages."""
 
+import gc
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 from packageurl import PackageURL
+from packaging.requirements import Requirement
 
+from fumehood.analysis.formats import parse_yaml
 from fumehood.analysis.manifests.inventory import Inventory, take_inventory
 from fumehood.analysis.manifests.model import SCOPES, Entry, Kind, Module
+from fumehood.analysis.manifests.redaction import redact
 from fumehood.results import dependencies as results
 from fumehood.toolkit import Model, Page, Project
 
+COLLECT_AFTER = 1_000_000
+"""Parsed files are many small objects that live until the worker ends. Collecting often takes a fifth of the time."""
 NAMES_SHOWN = 8
 FLAGS_FIRST = 8
 """Conflicts and loose sources that come before the dependencies. The others follow them."""
 
+_PLAIN = re.compile(r"@?[a-z0-9][a-z0-9.-]*(?:/[a-z0-9][a-z0-9.-]*)* [\w.-]+", re.ASCII)
 _LISTS: dict[Kind, str] = {
     "parent": "parents",
     "bom": "boms",
@@ -25,9 +32,12 @@ _LISTS: dict[Kind, str] = {
 }
 
 
-@lru_cache(maxsize=4096)
 def package_url(ecosystem: str, name: str, version: str | None) -> str | None:
-    namespace, _, last = name.rpartition(":" if ecosystem == "maven" else "/")
+    """Most names need no normalising or escaping, and the library takes longer than all the rest of a row."""
+    path = name.replace(":", "/") if ecosystem == "maven" else name
+    if _PLAIN.fullmatch(f"{path} {version or 0}"):
+        return f"pkg:{ecosystem}/{path.replace('@', '%40')}" + (f"@{version}" if version else "")
+    namespace, _, last = path.rpartition("/")
     if not last.strip() or "$" in name or "[masked]" in name:
         return None
     return PackageURL(ecosystem, namespace or None, last, version).to_string()
@@ -103,6 +113,7 @@ def _totals(inventory: Inventory, conflicts: int, loose: list[Entry]) -> results
 
 def report(project: Project, page: Page, *, transitive: bool) -> results.DependencyReport:
     """The lists are paged as one sequence, and a row is made only when a page takes it."""
+    gc.set_threshold(COLLECT_AFTER)
     inventory = take_inventory(project, transitive=transitive)
     dependencies, conflicts = inventory.dependencies, inventory.conflicts()
     loose = sorted(filter(_looseness, dependencies), key=lambda entry: entry.source == "registry")
@@ -131,3 +142,11 @@ def report(project: Project, page: Page, *, transitive: bool) -> results.Depende
 
     start = page.resume([total, [(entry.name, entry.version, entry.path, entry.line) for entry in inventory.entries]])
     return page.fill(enumerate(((name, make(item)) for name, make, item in items[start:]), start), build)
+
+
+def warm_up() -> None:
+    """Load what the libraries would otherwise load in every worker."""
+    parse_yaml("a: [b]")
+    redact("https://user@example.org/a?b=c")
+    Requirement("a[b]>=1; python_version < '3'").specifier.contains("1")
+    package_url("maven", "A:B", "1+1")

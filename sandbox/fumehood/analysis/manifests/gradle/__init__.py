@@ -48,7 +48,7 @@ class Gradle(Ecosystem):
     def is_fixture(self, path: str) -> bool:
         """A project that the settings include is part of the build, whatever its folder is called."""
         project = self._configuration.projects.get(path)
-        if project and (project.folder in project.build.folders.values() or project in project.build.conventions):
+        if project and (project.folder in project.build.paths or project in project.build.conventions):
             path = within(project.build.folder, "settings.gradle")
         return super().is_fixture(path)
 

@@ -37,6 +37,11 @@ def locate(folder: str, reference: str) -> str:
     )
 
 
+def accessor_of(path: str) -> str:
+    """`projects.coreData` may stand for `:core-data`."""
+    return path.replace("-", "").replace("_", "").lower()
+
+
 class Use(NamedTuple):
     library: Library
     configuration: str
@@ -52,12 +57,25 @@ class Build:
     title: str = ""
     folders: dict[str, str] = field(default_factory=dict)
     """The folder of each project that the settings include, by Gradle path."""
+    accessors: dict[str, str] = field(default_factory=dict)
+    """The same paths, by `accessor_of`."""
+    paths: dict[str, str] = field(default_factory=dict)
+    """The same, by folder."""
     logic_folders: list[str] = field(default_factory=list)
     catalogs: dict[str, Catalog] = field(default_factory=dict)
     plugin_versions: dict[str, Text] = field(default_factory=dict)
     projects: dict[str, Subproject] = field(default_factory=dict)
     """By folder."""
     conventions: list[Subproject] = field(default_factory=list)
+
+    def include(self, path: str, folder: str | None = None) -> None:
+        path = ":" + path.lstrip(":")
+        self.paths.pop(self.folders.get(path, ":"), None)
+        self.folders[path] = self.default_folder(path) if folder is None else folder
+        self.paths[self.folders[path]] = self.accessors[accessor_of(path)] = path
+
+    def default_folder(self, path: str) -> str:
+        return within(self.folder, path.lstrip(":").replace(":", "/"))
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from functools import partial
 
 from fumehood.analysis.formats import parse_toml
 from fumehood.analysis.manifests.files import Files
-from fumehood.analysis.manifests.gradle.builds import TARGET, Build, Subproject
+from fumehood.analysis.manifests.gradle.builds import TARGET, Build, Subproject, accessor_of
 from fumehood.analysis.manifests.gradle.catalog import Catalog, parse_properties, property_values
 from fumehood.analysis.manifests.gradle.script import Budget, Frame, tokens_of
 from fumehood.analysis.manifests.gradle.settings import SettingsFrame
@@ -52,9 +52,7 @@ class Configuration:
         folder, name = folder_of(path), name_of(path)
         if name in BUILD_FILES:
             return True
-        included = any(
-            folder in self.builds[each].folders.values() for each in folders_above(path) if each in self.builds
-        )
+        included = any(folder in self.builds[each].paths for each in folders_above(path) if each in self.builds)
         return included and name.partition(".gradle")[0].endswith(name_of(folder))
 
     def _build_of(self, path: str) -> Build:
@@ -91,7 +89,8 @@ class Configuration:
                 else self._project(build, folder_of(folder) if is_below else build.folder)
             )
             default = ":" + folder.removeprefix(build.folder).strip("/").replace("/", ":") if parent else ""
-            path = next((path for path, included in build.folders.items() if included == folder), default)
+            path = build.paths.get(folder, default)
+            build.accessors.setdefault(accessor_of(path), path)
             file = within(folder, "gradle.properties")
             own: dict[str, Value] = {
                 **property_values(file, self._files.load(file, parse_properties) or {}),
@@ -104,15 +103,12 @@ class Configuration:
         return build.projects[folder]
 
     def find(self, origin: Subproject, path: str) -> Subproject:
-        """The project that `project(path)` means. `projects.coreData` may stand for `:core-data`."""
+        """The project that `project(path)` means."""
         build = origin.build
         path = path if path.startswith(":") else f"{origin.path}:{path}"
-        folder = build.folders.get(path)
-        if folder is None:
-            known = {**{each.path: each.folder for each in build.projects.values()}, **build.folders}
-            alike = (folder for other, folder in known.items() if _accessor(other) == _accessor(path))
-            folder = next(alike, within(build.folder, path.lstrip(":").replace(":", "/")))
-        return self._project(build, folder)
+        if path not in build.folders:
+            path = build.accessors.get(accessor_of(path), path)
+        return self._project(build, build.folders.get(path, build.default_folder(path)))
 
     def _logic_sources(self, build: Build, *names: str) -> list[str]:
         starts = tuple(f"{folder}/" for folder in build.logic_folders if not names or name_of(folder) in names)
@@ -132,7 +128,3 @@ class Configuration:
         self.projects[path] = project
         frame = kind(self._files, project, self.find, self._applied, Budget(self._files), (path,), ChainMap())
         self._files.attempt(path, partial(frame.run, tokens_of(self._files, path) or []))
-
-
-def _accessor(path: str) -> str:
-    return path.replace("-", "").replace("_", "").lower()

@@ -208,6 +208,9 @@ class Frame:
             expression = rest[1:]
         else:
             return False
+        if words == ["artifact"] and "protobuf" in self.blocks:  # protoc and its plugins, which the build downloads
+            for library in filter(None, libraries(self.values.evaluate(expression))):
+                self._use(library, "protoc", expression[0])
         owner = self._owner(words, in_extra=in_extra)
         if owner is not None:
             self._store(owner, words[-1], expression)

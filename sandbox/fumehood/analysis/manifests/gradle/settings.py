@@ -8,7 +8,7 @@ from fumehood.analysis.manifests.gradle.catalog import Catalog
 from fumehood.analysis.manifests.gradle.script import Frame, arguments_of, leading_words
 from fumehood.analysis.manifests.gradle.syntax import Token
 from fumehood.analysis.manifests.gradle.values import Library, Value, leaf, libraries, text_of
-from fumehood.analysis.manifests.model import Place, within
+from fumehood.analysis.manifests.model import Place
 from fumehood.analysis.manifests.variables import Text
 
 
@@ -25,10 +25,11 @@ class SettingsFrame(Frame):
         if words == ["include"]:
             for value in self.values.arguments(arguments_of(rest)).positional:
                 for path in filter(None, map(text_of, value if isinstance(value, list) else [value])):
-                    build.folders[":" + path.lstrip(":")] = within(build.folder, path.lstrip(":").replace(":", "/"))
+                    build.include(path)
         elif words == ["project"] and len(rest) > 4 and rest[2].text == "projectDir":
             path = text_of(self.values.evaluate(rest[0].inside))
-            build.folders[path] = locate(build.folder, self._file_name(rest))
+            if folder := self._file_name(rest):
+                build.include(path, locate(build.folder, folder))
         elif words == ["rootProject", "name"]:
             build.title = text_of(self.values.evaluate(rest[1:]))
         elif words == ["includeBuild"] and "pluginManagement" in self.blocks:

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from fumehood.analysis.formats import MISSING, Node
-from fumehood.analysis.manifests.maven.pom import Pom
+from fumehood.analysis.manifests.maven.pom import Key, Pom
 from fumehood.analysis.manifests.variables import Text, Variables
 
 PLUGIN_GROUP = "org.apache.maven.plugins"
 
 _REFERENCE = re.compile(r"\$\{([^${}]*)\}")
-
-Key = tuple[str, str, str]
-"""`group:artifact`, type and classifier."""
+_KEY_TAGS = ("groupId", "artifactId", "type", "classifier")
 
 
 class Element(NamedTuple):
@@ -58,11 +56,18 @@ class Effective:
         return self._variables.expand(element.pom.text(node)) if node else Text("")
 
     def name(self, element: Element) -> str:
-        group = self.value(element, "groupId").text or (PLUGIN_GROUP if element.node.name == "plugin" else "")
-        return f"{group}:{self.value(element, 'artifactId').text}"
+        return self.key(element)[0]
 
     def key(self, element: Element) -> Key:
-        return self.name(element), self.value(element, "type").text or "jar", self.value(element, "classifier").text
+        """Every module asks for the keys of all that it inherits, and few of those depend on who asks."""
+        pom, node = element
+        if node in pom.constant_keys:
+            return pom.constant_keys[node]
+        group, artifact, kind, classifier = (self.value(element, tag).text for tag in _KEY_TAGS)
+        key = f"{group or (PLUGIN_GROUP if node.name == 'plugin' else '')}:{artifact}", kind or "jar", classifier
+        if not any("$" in node[tag].text for tag in _KEY_TAGS):
+            pom.constant_keys[node] = key
+        return key
 
     def own(self, tag: str) -> str:
         return self._variables.expand(self._model_value(tag) or Text("")).text
@@ -73,10 +78,8 @@ class Effective:
 
     def elements(self, *tags: str) -> Iterator[Element]:
         """The children of the element at this path, in every section."""
-        for pom, node in self.sections:
-            for tag in tags:
-                node = node[tag]  # noqa: PLW2901
-            for child in node:
+        for pom, section in self.sections:
+            for child in reduce(Node.__getitem__, tags, section):
                 yield Element(pom, child)
 
     def merged(self, *tags: str) -> dict[Key, Element]:

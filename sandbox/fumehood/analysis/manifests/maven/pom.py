@@ -12,6 +12,9 @@ _DEFINE = re.compile(r"""(?:^|\s)["']?(?:-D\s*|--define[ =])([\w.-]+)(?:=["']?([
 _PROFILES = re.compile(r"(?:^|\s)(?:-P\s*|--activate-profiles[ =])(\S+)")
 _BASEDIR = re.compile(r"\$\{(?:project\.)?basedir\}/?")
 
+Key = tuple[str, str, str]
+"""`group:artifact`, type and classifier."""
+
 
 @dataclass
 class Options:
@@ -42,6 +45,7 @@ class Pom:
     def __init__(self, files: Files, path: str, root: Node) -> None:
         self.path = path
         self.root = root
+        self.constant_keys: dict[Node, Key] = {}
         self.group = root["groupId"].text or root["parent"]["groupId"].text
         self.artifact = root["artifactId"].text
         self.version = root["version"] or root["parent"]["version"]

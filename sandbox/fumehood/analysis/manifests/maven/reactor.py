@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fumehood.analysis.manifests.files import MAX_CHAIN, Files
-from fumehood.analysis.manifests.maven.effective import Effective, Element, Key
-from fumehood.analysis.manifests.maven.pom import Pom, parse_pom
+from fumehood.analysis.manifests.maven.effective import Effective, Element
+from fumehood.analysis.manifests.maven.pom import Key, Pom, parse_pom
 from fumehood.analysis.manifests.model import Place
 from fumehood.analysis.manifests.variables import Text
 

@@ -4,62 +4,82 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from fumehood.analysis.formats import Node, parse_json
+from fumehood.analysis.formats import Malformed
 from fumehood.analysis.manifests.locks import Locked
-from fumehood.analysis.manifests.model import folders_above
+from fumehood.analysis.manifests.model import Scope
 from fumehood.analysis.manifests.npm.specs import SECTIONS, NodeLock, note_origin, split_name
+
+Fields = dict[str, Any]
+
+
+class _Lines:
+    """The lines of keys that hold objects, asked for in the order of the file."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._colon = '" : {' if '" : {' in text[:1000] else '": {'
+        self._at = 0
+        self._line = 1
+
+    def of(self, key: str) -> int:
+        start = self._text.find(f'"{key}{self._colon}', self._at)
+        if start < 0:  # as in a file of one line, which is then searched in vain only once
+            self._at = len(self._text)
+        else:
+            self._line += self._text.count("\n", self._at, start)
+            self._at = start + 1
+        return self._line
 
 
 def parse_package_lock(text: str) -> NodeLock:
     """These files run to megabytes, so the values come from the C parser and only packages get a line."""
     try:
-        packages = json.loads(text).get("packages")
-    except (ValueError, RecursionError):
-        packages = None  # our own parser names the line
-    found = dict(_flat(text, packages) if packages else _nested(parse_json(text), ""))
+        root = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Malformed(min(error.lineno, text.rstrip().count("\n") + 1), "not valid JSON") from None
+    except RecursionError:
+        raise Malformed(1, "nested too deeply") from None
+    lines = _Lines(text)
+    found = dict(_flat(root["packages"], lines) if "packages" in root else _nested(root, "", lines))
 
-    def nearest(folder: str, name: str) -> Iterator[str]:
+    def nearest(folder: str, name: str) -> list[str]:
         """As Node looks for a module."""
-        for above in folders_above(f"{folder}/."):
-            if (key := f"{above}/node_modules/{name}".lstrip("/")) in found:
-                yield key
-                return
+        while (key := f"{folder}/node_modules/{name}".lstrip("/")) not in found and folder:
+            folder = folder.rpartition("/")[0]
+        return [key]
 
     return NodeLock(
         found,
         nearest,
-        installed=lambda folder, name, _spec: next(nearest(folder, name), None),
+        installed=lambda folder, name, _spec: next(filter(found.__contains__, nearest(folder, name)), None),
         members=frozenset(key for key in found if "node_modules/" not in key),
     )
 
 
-def _flat(text: str, packages: dict[str, Any]) -> Iterator[tuple[str, Locked]]:
-    at, line = 0, 1
+def _scope(fields: Fields) -> Scope:
+    return "dev" if fields.get("dev") else "optional" if fields.get("optional") else "runtime"
+
+
+def _flat(packages: Fields, lines: _Lines) -> Iterator[tuple[str, Locked]]:
     own = {name for section in (*SECTIONS, "devDependencies") for name in packages.get("", {}).get(section, ())}
     for key, fields in packages.items():
-        start = text.find(f'"{key}":', at)
-        start = len(text) if start < 0 else start  # so that the text is searched in vain only once
-        line += text.count("\n", at, start) if start < len(text) else 0
-        at = start
         package = Locked(
             str(fields.get("name") or key.rpartition("node_modules/")[2]),
             str(fields.get("version", "")),
-            line,
+            lines.of(key),
             [name for section in SECTIONS for name in fields.get(section, ())],
-            "dev" if fields.get("dev") else "optional" if fields.get("optional") else "runtime",
+            _scope(fields),
             direct=key.removeprefix("node_modules/") in own,
         )
         is_own = fields.get("link") or "node_modules/" not in key
         yield key, note_origin(package, "link:" if is_own else str(fields.get("resolved", "")))
 
 
-def _nested(parent: Node, folder: str) -> Iterator[tuple[str, Locked]]:
-    for node in parent["dependencies"]:
-        key = f"{folder}node_modules/{node.name}"
-        name, version = node.name, node["version"].text
-        if version.startswith("npm:"):
-            name, version = split_name(version.removeprefix("npm:"))
-        package = Locked(name, "" if ":" in version else version, node.line, list(node["requires"].fields))
-        package.scope = "dev" if node["dev"].text == "true" else "runtime"
-        yield key, note_origin(package, node["resolved"].text or version)
-        yield from _nested(node, key + "/")
+def _nested(parent: Fields, folder: str, lines: _Lines) -> Iterator[tuple[str, Locked]]:
+    for alias, fields in parent.get("dependencies", {}).items():
+        key, stated = f"{folder}node_modules/{alias}", str(fields.get("version", ""))
+        name, version = split_name(stated.removeprefix("npm:")) if stated.startswith("npm:") else (alias, stated)
+        needs = fields.get("requires", ())
+        package = Locked(name, "" if ":" in version else version, lines.of(alias), needs, _scope(fields))
+        yield key, note_origin(package, str(fields.get("resolved") or version))
+        yield from _nested(fields, key + "/", lines)
