@@ -17,8 +17,11 @@ EDGE = 20
 """Of 255: the step between neighbouring pixels at the side of a letter's stroke."""
 LETTERED = 0.2
 """The share of pixel columns that have such a step where something is written. Rules and borders give fewer."""
-_IS_EDGE = [0] * EDGE + [255] * (256 - EDGE)
 _WHITE = 0xFFFFFFFF
+
+
+def _above(level: int) -> list[int]:
+    return [0] * (level + 1) + [255] * (255 - level)
 
 
 def set_active(runs: Iterable[Run], is_active: bool) -> None:
@@ -29,38 +32,39 @@ def set_active(runs: Iterable[Run], is_active: bool) -> None:
 
 
 class Camera:
-    """Use it while all text is inactive: ink of other text must not vouch for the text in question."""
+    """It leaves out all other text, whose ink must not vouch for the text in question."""
 
     def __init__(self, scene: Scene, view: Box) -> None:
         self._scene = scene
         page, view = scene.box, view.within(scene.box)
+        self._view = Box(view.left - 3, view.bottom - 3, view.right + 3, view.top + 3)
         self._scale = min(1.0, math.sqrt(MOST_PIXELS / ((view.width + 1) * (view.height + 1))))
         self._left = max(0, int((view.left - page.left) * self._scale) - 1)
         self._top = max(0, int((page.top - view.top) * self._scale) - 1)
         self._size = int(view.width * self._scale) + 4, int(view.height * self._scale) + 4
 
-    def _shoot(self) -> Image.Image:
+    def _shoot(self, runs: list[Run]) -> Image.Image:
+        shown = {run.handles[0] for run in runs}
+        others = [run for run in self._scene.runs if run.handles[0] not in shown and run.box.overlaps(self._view)]
         width, height = self._size
         pixels = ctypes.create_string_buffer(width * height * 4)
         whole = round(self._scene.box.width * self._scale), round(self._scene.box.height * self._scale)
         created = pdfium.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_BGRx, pixels, width * 4)
         with closing(created, pdfium.FPDFBitmap_Destroy) as bitmap:
             pdfium.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+            set_active(others, False)
             pdfium.FPDF_RenderPageBitmap(bitmap, self._scene.page, -self._left, -self._top, *whole, 0, 0)
+            set_active(others, True)
         return Image.frombytes("RGB", self._size, memoryview(pixels), "raw", "BGRX")
 
     @cached_property
     def _ground(self) -> Image.Image:
-        return self._shoot()
+        return self._shoot([])
 
-    def ink_of(self, runs: list[Run]) -> Image.Image:
-        """By how much these runs change each pixel."""
-        ground = self._ground
-        set_active(runs, True)
-        inked = self._shoot()
-        set_active(runs, False)
-        red, green, blue = ImageChops.difference(ground, inked).split()
-        return ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    def ink_of(self, runs: list[Run], faint: int) -> Image.Image:
+        """The pixels that these runs change by more than `faint`."""
+        red, green, blue = ImageChops.difference(self._ground, self._shoot(runs)).split()
+        return ImageChops.lighter(ImageChops.lighter(red, green), blue).point(_above(faint))
 
     def crop(self, image: Image.Image, box: Box) -> Image.Image:
         page, scale = self._scene.box, self._scale
@@ -70,7 +74,13 @@ class Camera:
 
     def shows_lettering(self, box: Box) -> bool:
         """Whether a picture or outlines spell something here, as they do under the text layer of a scan."""
-        patch = self.crop(self._ground, box).convert("L")
-        steps = (ImageChops.difference(patch, ImageChops.offset(patch, *by)) for by in ((1, 0), (0, 1)))
-        across, down = (step.point(_IS_EDGE).getprojection()[axis] for axis, step in enumerate(steps))
+        across, down = (self.crop(edges, box).getprojection()[axis] for axis, edges in enumerate(self._edges))
         return sum(across) >= LETTERED * len(across) and sum(down) >= LETTERED * len(down)
+
+    @cached_property
+    def _edges(self) -> list[Image.Image]:
+        """Where the ground changes from left to right, and from top to bottom."""
+        grey = self._ground.convert("L")
+        return [
+            ImageChops.difference(grey, ImageChops.offset(grey, *by)).point(_above(EDGE)) for by in ((1, 0), (0, 1))
+        ]

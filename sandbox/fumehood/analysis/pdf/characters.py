@@ -3,10 +3,9 @@
 import ctypes
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import compress, count, pairwise, repeat
 from statistics import median
 from typing import NamedTuple, Self
 
@@ -15,7 +14,7 @@ from fumehood.analysis.pdf.native import Handle, floats, pdfium
 
 SPAN_GAP = 0.9
 """In line heights. Words that are further apart belong to different cells or columns."""
-_WORD = re.compile(r"[^\s\0\x02]+\x02?")
+_WORD = re.compile(r"[^\s\0\x02\ufffe]+[\x02\ufffe]?")
 _BOLD_NAME = re.compile(rb"(?i)bold|black|heavy|demi|cmbx|sfbx")
 
 
@@ -41,8 +40,10 @@ class Characters:
         pdfium.FPDFText_ClosePage(self._handle)
 
     def text(self) -> str:
-        if self._erased:
-            return self._remaining()
+        return self._remaining() if self._erased else self._extracted
+
+    @cached_property
+    def _extracted(self) -> str:
         buffer = ctypes.create_string_buffer(4 * self._count + 2)
         length = pdfium.FPDFText_GetText(self._handle, 0, self._count, buffer)
         return buffer.raw[: 2 * max(0, length - 1)].decode("utf-16-le", "replace")
@@ -50,19 +51,19 @@ class Characters:
     @cached_property
     def indexed(self) -> str:
         """One character for each index, which `text` does not promise. Surrogates are still apart."""
+        if len(text := self._extracted) == self._count:
+            return text
         codes = map(pdfium.FPDFText_GetUnicode, repeat(self._handle), range(self._count))
         return "".join(map(chr, map(min, codes, repeat(0x10FFFF))))
 
-    @cached_property
-    def _by_object(self) -> dict[Handle, list[int]]:
-        indexes = defaultdict(list)
-        for index, owner in enumerate(map(pdfium.FPDFText_GetTextObject, repeat(self._handle), range(self._count))):
-            indexes[owner].append(index)
+    def of(self, groups: Sequence[Sequence[Handle]]) -> list[list[int]]:
+        """For each group of text objects, the indexes of the characters that it draws."""
+        indexes: list[list[int]] = [[] for _ in groups]
+        wanted = {handle: own for group, own in zip(groups, indexes, strict=True) for handle in group}
+        owners = list(map(pdfium.FPDFText_GetTextObject, repeat(self._handle), range(self._count if wanted else 0)))
+        for index in compress(count(), map(wanted.__contains__, owners)):
+            wanted[owners[index]].append(index)
         return indexes
-
-    def of(self, objects: Iterable[Handle]) -> list[int]:
-        """The indexes of the characters that these text objects draw."""
-        return sorted(index for each in objects for index in self._by_object.get(each, ()))
 
     def erase(self, indexes: Iterable[int]) -> None:
         self._erased.update(indexes)
@@ -70,7 +71,10 @@ class Characters:
     def _remaining(self) -> str:
         if not self._erased:
             return self.indexed
-        return "".join(" " if index in self._erased else char for index, char in enumerate(self.indexed))
+        characters = list(self.indexed)
+        for index in self._erased:
+            characters[index] = " "
+        return "".join(characters)
 
     def box(self, index: int) -> Box:
         """As tall as the font, whatever the letter."""
@@ -112,7 +116,7 @@ class Characters:
             min(head.left, tail.left), tail.bottom, max(head.right, tail.right), max(tail.top, tail.bottom + size / 2)
         )
         words = text[begin:end].split()
-        if len(words) > 3 and all(len(word) == 1 and word.isascii() for word in words):
+        if len(words) > 3 and sum(len(word) == 1 and word.isalpha() for word in words) >= 0.7 * len(words):
             words = self._unspaced([index for index in range(begin, end) if not text[index].isspace()])
         return Span(" ".join(words), box, size, is_bold)
 

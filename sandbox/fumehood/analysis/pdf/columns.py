@@ -53,4 +53,4 @@ def blocks(spans: Iterable[Span], gutter: float) -> Iterator[list[list[Span]]]:
 
 def by_column(spans: Iterable[Span], gutter: float) -> str:
     lines = (" ".join(span.text for span in row) for block in blocks(spans, gutter) for row in block)
-    return "\n".join(lines).replace("\x02\n", "\x02")
+    return "\n".join(lines).replace("\x02\n", "\x02").replace("\ufffe\n", "\ufffe")

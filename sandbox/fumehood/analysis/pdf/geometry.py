@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 Matrix = Sequence[float]
+Sides = tuple[float, float, float, float]
+"""A `Box` as a plain tuple, which is quicker to make."""
 
 
 class Box(NamedTuple):
@@ -43,10 +45,22 @@ class Box(NamedTuple):
         return Box(left, bottom, max(left, min(self[2], other[2])), max(bottom, min(self[3], other[3])))
 
     def moved(self, matrix: Matrix) -> "Box":
-        a, b, c, d, e, f = matrix
-        xs = [a * x + c * y + e for x in self[::2] for y in self[1::2]]
-        ys = [b * x + d * y + f for x in self[::2] for y in self[1::2]]
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        return Box(*moved([self], matrix)[0])
+
+
+def moved(boxes: Iterable[Sides], matrix: Matrix) -> list[Sides]:
+    """The box around what becomes of each. The signs in the matrix tell which corner ends up where."""
+    a, b, c, d, e, f = matrix
+    xa, xc, yb, yd = (2 * (a < 0), 1 + 2 * (c < 0), 2 * (b < 0), 1 + 2 * (d < 0))
+    return [
+        (
+            a * box[xa] + c * box[xc] + e,
+            b * box[yb] + d * box[yd] + f,
+            a * box[xa ^ 2] + c * box[xc ^ 2] + e,
+            b * box[yb ^ 2] + d * box[yd ^ 2] + f,
+        )
+        for box in boxes
+    ]
 
 
 def around(boxes: Iterable[Sequence[float]]) -> Box:

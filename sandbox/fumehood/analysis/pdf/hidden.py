@@ -5,9 +5,8 @@ picture or outlines show lettering: that is a text layer, as scans and some expo
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,73 +43,91 @@ def separated(scene: Scene) -> Iterator[tuple[Characters, list[Hidden]]]:
     """The characters that can be seen, and the passages that cannot."""
     with Characters(scene.page) as everything:
         verdicts = _judge(scene, everything)
-        if not verdicts:
-            yield everything, []
+        hidden = list(_passages(everything, verdicts)) if verdicts else []
+        parts = [verdict for verdict in verdicts if not verdict.is_whole]
+        if len(parts) == len(verdicts):
+            everything.erase(index for part in parts for index in part.indexes)
+            yield everything, hidden
             return
-        hidden = list(_passages(everything, verdicts))
+        # Extract again without them, since PDFium merges overlapping text and drops what it takes for a copy.
         set_active((verdict.run for verdict in verdicts if verdict.is_whole), False)
         with Characters(scene.page) as visible:
-            for run, _, indexes, is_whole in verdicts:
-                if not is_whole:
-                    places = set(map(everything.box, indexes))
-                    visible.erase(index for index in visible.of(run.handles) if visible.box(index) in places)
+            places = {everything.box(index) for part in parts for index in part.indexes}
+            (indexes,) = visible.of([[handle for part in parts for handle in part.run.handles]])
+            visible.erase(index for index in indexes if visible.box(index) in places)
             yield visible, hidden
 
 
 def _judge(scene: Scene, characters: Characters) -> list[_Verdict]:
-    suspects = [each for each in find_suspects(scene) if _letters(characters, characters.of(each.run.handles))]
-    if not suspects:
+    suspects = list(find_suspects(scene))
+    drawn = zip(suspects, characters.of([each.run.handles for each in suspects]), strict=True)
+    worded = [(suspect, indexes) for suspect, indexes in drawn if _letters(characters, indexes)]
+    if not worded:
         return []
-    on_page = [each.run.box for each in suspects if each.run.box.overlaps(scene.box)]
-    camera = Camera(scene, around(on_page or [scene.box]))
-
-    @cache
-    def ink(reason: Reason) -> Image.Image:
-        """Each kind by itself, or a correction would vouch for the text that it covers."""
-        return camera.ink_of([each.run for each in suspects if each.reason == reason and not _is_beyond_doubt(each)])
-
-    set_active(scene.runs, False)
-    verdicts = [verdict for each in suspects for verdict in _examine(each, scene, characters, camera, ink)]
-    set_active(scene.runs, True)
-    return verdicts
+    examiner = _Examiner(scene, characters, [suspect for suspect, _ in worded])
+    return [verdict for each in worded for verdict in examiner.verdicts(*each)]
 
 
-def _is_beyond_doubt(suspect: Suspect) -> bool:
-    return suspect.is_certain and suspect.reason in ("off-page", "tiny", "invisible")
+def _needs_drawing(suspect: Suspect) -> bool:
+    return suspect.reason not in ("off-page", "tiny") and not (suspect.reason == "invisible" and suspect.is_certain)
 
 
-def _examine(
-    suspect: Suspect, scene: Scene, characters: Characters, camera: Camera, ink: Callable[[Reason], Image.Image]
-) -> Iterator[_Verdict]:
-    run, reason, is_certain = suspect
-    indexes = characters.of(run.handles)
-    faint = FAINT_IF_LARGE if min(run.box.height, run.box.width) > LARGE else FAINT
+class _Examiner:
+    def __init__(self, scene: Scene, characters: Characters, suspects: list[Suspect]) -> None:
+        self._page = scene.box
+        self._characters = characters
+        self._suspects = suspects
+        in_view = [each.run.box for each in suspects if each.reason not in ("off-page", "tiny")]
+        self._camera = Camera(scene, around(in_view or [scene.box]))
+        self._inks: dict[tuple[Reason, int], Image.Image] = {}
 
-    def is_layer(box: Box) -> bool:
-        return reason in ("invisible", "covered") and camera.shows_lettering(box)
+    def verdicts(self, suspect: Suspect, indexes: list[int]) -> Iterator[_Verdict]:
+        run, reason, is_certain = suspect
+        if _needs_drawing(suspect) and _can_be_drawn(run, self._characters, indexes):
+            columns = self._inked(suspect, run.box)
+            has_gap = bytes(int(min(run.box.height, run.box.width)) + 2) in bytes(columns)
+            is_unseen = not any(columns)
+        else:
+            has_gap, is_unseen = False, is_certain
+        if is_unseen:
+            if not self._is_layer(reason, run.box):
+                yield _Verdict(run, reason, indexes, is_whole=True)
+        elif has_gap or not self._page.holds(run.box):
+            yield from self._by_character(suspect, indexes, has_gap)
 
-    def inked(box: Box) -> list[int]:
-        """For each pixel along the line, whether the text shows there."""
-        patch = camera.crop(ink(reason), box).point([0] * (faint + 1) + [255] * (255 - faint))
-        return list(patch.getprojection()[run.box.height > 2 * run.box.width])
+    def _by_character(self, suspect: Suspect, indexes: list[int], has_gap: bool) -> Iterator[_Verdict]:
+        """For a line that is partly blacked out, cut off, or past the page's edge."""
+        characters = self._characters
 
-    def is_unseen(index: int) -> bool:
-        box = characters.box(index)
-        return not box.overlaps(scene.box) or not any(inked(box)[1:-2] or inked(box))
+        def reason_for(index: int) -> Reason | None:
+            box = characters.box(index)
+            if not box.overlaps(self._page):
+                return "off-page"
+            columns = self._inked(suspect, box) if has_gap else [1]
+            return None if any(columns[1:-2] or columns) else suspect.reason  # its neighbours' ink reaches its edges
 
-    if _is_beyond_doubt(suspect) or not _can_be_drawn(run, characters, indexes):
-        if is_certain and not is_layer(run.box):
-            yield _Verdict(run, reason, indexes, is_whole=True)
-    elif not any(columns := inked(run.box)):
-        if not is_layer(run.box):
-            yield _Verdict(run, reason, indexes, is_whole=True)
-    elif bytes(int(min(run.box.height, run.box.width)) + 2) in bytes(columns) or not scene.box.holds(run.box):
-        printed = [index for index in indexes if not characters.indexed[index].isspace()]
-        for unseen, group in groupby(printed, is_unseen):
+        for reason, group in groupby(
+            (index for index in indexes if not characters.indexed[index].isspace()), reason_for
+        ):
             part = list(group)
-            box = around(map(characters.box, part))
-            if unseen and _letters(characters, part) > 1 and not (box.overlaps(scene.box) and is_layer(box)):
-                yield _Verdict(run, reason if box.overlaps(scene.box) else "off-page", part, is_whole=False)
+            if (
+                reason
+                and _letters(characters, part) > 1
+                and not self._is_layer(reason, around(map(characters.box, part)))
+            ):
+                yield _Verdict(suspect.run, reason, part, is_whole=False)
+
+    def _is_layer(self, reason: Reason, box: Box) -> bool:
+        return reason in ("invisible", "covered") and self._camera.shows_lettering(box)
+
+    def _inked(self, suspect: Suspect, box: Box) -> list[int]:
+        """For each pixel along the line, whether the text shows there."""
+        line = suspect.run.box
+        key = suspect.reason, FAINT_IF_LARGE if min(line.height, line.width) > LARGE else FAINT
+        if key not in self._inks:  # each kind by itself, or a correction would vouch for the text that it covers
+            alike = [each.run for each in self._suspects if each.reason == suspect.reason and _needs_drawing(each)]
+            self._inks[key] = self._camera.ink_of(alike, key[1])
+        return list(self._camera.crop(self._inks[key], box).getprojection()[line.height > 2 * line.width])
 
 
 def _letters(characters: Characters, indexes: list[int]) -> int:

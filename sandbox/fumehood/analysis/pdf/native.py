@@ -28,6 +28,7 @@ class _Library:
 
 
 pdfium = _Library()
+_USUAL_STRING = ctypes.create_string_buffer(512)
 
 
 @contextmanager
@@ -57,6 +58,8 @@ def floats(getter: Callable[..., int], count: int, *arguments: int) -> list[floa
 
 def string(getter: Callable[..., int], *arguments: object, encoding: str = "utf-16-le") -> str:
     """For a function whose last parameters are a buffer and its size in bytes."""
-    buffer = ctypes.create_string_buffer(getter(*arguments, None, 0))
-    getter(*arguments, buffer, len(buffer))
-    return buffer.raw.decode(encoding, "replace").rstrip("\0")
+    buffer = _USUAL_STRING
+    if (size := getter(*arguments, buffer, len(buffer))) > len(buffer):
+        buffer = ctypes.create_string_buffer(size)
+        getter(*arguments, buffer, size)
+    return ctypes.string_at(buffer, size).decode(encoding, "replace").rstrip("\0")

@@ -73,9 +73,9 @@ def page_parts(document: Document, number: int) -> list[Part]:
     return [
         Part(number, "text", text, note),
         *(Part(number, "hidden", clean(passage.text), passage.reason) for passage in hidden),
-        *(Part(number, "hidden", each.text, "invisible") for each in comments if not each.is_shown),
-        *(Part(number, "comment", each.text) for each in comments if each.is_shown),
-        *(Part(number, "link", target) for target in targets),
+        *(Part(number, "hidden", clean(each.text), "invisible") for each in comments if not each.is_shown),
+        *(Part(number, "comment", clean(each.text)) for each in comments if each.is_shown),
+        *(Part(number, "link", target) for target in clean("\n".join(targets)).splitlines()),
     ]
 
 

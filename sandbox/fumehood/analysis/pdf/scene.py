@@ -2,15 +2,14 @@
 
 import ctypes
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from pypdfium2 import raw
 
 from fumehood.analysis.pdf.document import Document
-from fumehood.analysis.pdf.geometry import Box, Matrix, around, then
+from fumehood.analysis.pdf.geometry import Box, Matrix, Sides, around, moved, then
 from fumehood.analysis.pdf.native import Handle, floats, pdfium, quads
 
 TINY = 2.5
@@ -21,14 +20,17 @@ THINNEST_SHAPE = 2.0
 RECTANGLE_POINTS = 5
 PATTERN_GREY = (191, 191, 191)
 """What PDFium gives as the colour of a tiled pattern."""
+_TEXT, _FORM = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _LAYER = "OC\0".encode("utf-16-le")
-_NUMBERS = (ctypes.c_float * 4)()
+_NUMBERS = (ctypes.c_float * 6)()
+_INTEGERS = (ctypes.c_uint * 4).from_buffer(_NUMBERS)
 _OUT = [ctypes.addressof(_NUMBERS) + 4 * index for index in range(4)]
 """Out-parameters, for calls that are too many to make a buffer for each."""
 
-Colour = tuple[int, int, int, int]
+Colour = tuple[int, ...]
+"""Red, green, blue and alpha, from 0 to 255."""
 
 
 class Clip(NamedTuple):
@@ -37,32 +39,22 @@ class Clip(NamedTuple):
     """False if the true outline is smaller than the box."""
 
 
-class Style(NamedTuple):
+_Look = tuple[Colour, int, Clip, bool]
+
+
+class Run(NamedTuple):
+    """Text objects that follow each other on one line, and look alike."""
+
+    handles: list[Handle]
+    box: Box
     colour: Colour
     mode: int
     clip: Clip
     has_effects: bool
     """Transparency or a layer is involved, so only drawing it tells how it looks."""
     is_tiny: bool
-
-
-@dataclass(slots=True)
-class Run:
-    """Text objects that follow each other on one line, in one style."""
-
-    handles: list[Handle]
-    box: Box
-    style: Style
     depth: int
     """How many shapes were drawn before it."""
-
-
-class Shape(NamedTuple):
-    box: Box
-    colour: Colour | None
-    """None for a picture or a gradient."""
-    is_solid: bool
-    """It fills all of its box, and nothing shows through."""
 
 
 class _Context(NamedTuple):
@@ -73,6 +65,24 @@ class _Context(NamedTuple):
     has_effects: bool = False
 
 
+class Paint(NamedTuple):
+    box: Box
+    """What is left of the shape's box after clipping."""
+    colour: Colour | None
+    """None for a picture or a gradient."""
+    is_solid: bool
+    """It fills all of its box, and nothing shows through."""
+
+
+class Shape(NamedTuple):
+    """Anything but text. Drawings have thousands, so `Scene.paint` is asked only of those that touch text."""
+
+    box: Box
+    handle: Handle
+    kind: int
+    context: _Context
+
+
 class Scene:
     def __init__(self, document: Document, page: Handle) -> None:
         left, top, right, bottom = floats(pdfium.FPDF_GetPageBoundingBox, 4, page)
@@ -80,25 +90,78 @@ class Scene:
         self.box = Box(left, bottom, right, top)
         self.runs: list[Run] = []
         self.shapes: list[Shape] = []
-        self.pictures: list[Box] = []
         self._document = document
         self._outlines: dict[Handle, Clip] = {}
+        self._paints: dict[Handle, Paint | None] = {}
         objects = map(pdfium.FPDFPage_GetObject, repeat(page), range(pdfium.FPDFPage_CountObjects(page)))
         self._walk(list(objects), _Context())
 
+    @property
+    def pictures(self) -> list[Box]:
+        return [shape.box for shape in self.shapes if shape.kind == raw.FPDF_PAGEOBJ_IMAGE]
+
+    def paint(self, shape: Shape) -> Paint | None:
+        """None for a mere outline."""
+        if shape.handle not in self._paints:
+            self._paints[shape.handle] = self._paint(*shape)
+        return self._paints[shape.handle]
+
+    def _paint(self, box: Box, handle: Handle, kind: int, context: _Context) -> Paint | None:
+        colour = None
+        if kind == raw.FPDF_PAGEOBJ_PATH:
+            pdfium.FPDFPath_GetDrawMode(handle, *_OUT[:2])
+            if _INTEGERS[0] != raw.FPDF_FILLMODE_NONE:
+                pdfium.FPDFPageObj_GetFillColor(handle, *_OUT)
+                colour = None if tuple(_INTEGERS[:3]) == PATTERN_GREY else tuple(_INTEGERS)
+            elif _number(pdfium.FPDFPageObj_GetStrokeWidth, handle) < 2 * THINNEST_SHAPE:
+                return None
+        clip = self._clip(handle, context)
+        is_plain = clip.is_exact and not context.has_effects and not pdfium.FPDFPageObj_HasTransparency(handle)
+        is_solid = bool(colour) and is_plain and pdfium.FPDFPath_CountSegments(handle) in (4, RECTANGLE_POINTS)
+        return Paint(box if clip.box is _EVERYWHERE else box.within(clip.box), colour, is_solid)
+
     def _walk(self, handles: list[Handle], context: _Context) -> None:
+        """The hot loop. `run` collects the objects that have one `style`, while its box grows."""
         kinds = list(map(pdfium.FPDFPageObj_GetType, handles))
-        start = 0
-        for at in compress(count(), map(raw.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):
-            if start < at:
-                self._add_text(handles[start:at], context)
-            start = at + 1
-            if kinds[at] == raw.FPDF_PAGEOBJ_FORM:
-                self._enter(handles[at], context)
-            else:
-                self._add_shape(handles[at], kinds[at], context)
-        if start < len(handles):
-            self._add_text(handles[start:], context)
+        boxes = quads(pdfium.FPDFPageObj_GetBounds, handles, "f")
+        if context.matrix is not _IDENTITY:
+            boxes = moved(boxes, context.matrix)
+        looks = self._looks(list(compress(handles, map(_TEXT.__eq__, kinds))), context)
+        run: list[Handle] = []
+        style: _Look | None = None
+        was_tiny = False
+        low_x = low_y = high_x = high_y = 0.0
+        for handle, kind, box in zip(handles, kinds, boxes, strict=True):
+            left, bottom, right, top = box
+            look, is_tiny = None, False
+            if kind == _TEXT:
+                look = next(looks)
+                if top - bottom < TINY or right - left < TINY:
+                    (left, bottom, right, top), is_tiny = _measure(handle, box, context.matrix)
+                if (
+                    look == style
+                    and is_tiny is was_tiny
+                    and -WORD_GAP < left - high_x < WORD_GAP
+                    and bottom < high_y
+                    and top > low_y
+                ):
+                    run.append(handle)
+                    high_x = right if right > high_x else high_x
+                    high_y = top if top > high_y else high_y
+                    low_y = bottom if bottom < low_y else low_y
+                    continue
+            elif kind != _FORM and (top - bottom < THINNEST_SHAPE or right - left < THINNEST_SHAPE):
+                continue
+            if style:
+                self.runs.append(Run(run, Box(low_x, low_y, high_x, high_y), *style, was_tiny, len(self.shapes)))
+            run, style, was_tiny = [handle], look, is_tiny
+            low_x, low_y, high_x, high_y = left, bottom, right, top
+            if kind == _FORM:
+                self._enter(handle, context)
+            elif kind != _TEXT:
+                self.shapes.append(Shape(Box(left, bottom, right, top), handle, kind, context))
+        if style:
+            self.runs.append(Run(run, Box(low_x, low_y, high_x, high_y), *style, was_tiny, len(self.shapes)))
 
     def _enter(self, form: Handle, outer: _Context) -> None:
         inner = _Context(
@@ -109,66 +172,21 @@ class Scene:
         objects = map(pdfium.FPDFFormObj_GetObject, repeat(form), range(pdfium.FPDFFormObj_CountObjects(form)))
         self._walk(list(objects), inner)
 
-    def _add_shape(self, handle: Handle, kind: int, context: _Context) -> None:
-        is_path, fills = kind == raw.FPDF_PAGEOBJ_PATH, ctypes.c_int(1)
-        if is_path:
-            pdfium.FPDFPath_GetDrawMode(handle, ctypes.byref(fills), _OUT[0])
-            if not fills.value and _number(pdfium.FPDFPageObj_GetStrokeWidth, handle) < 2 * THINNEST_SHAPE:
-                return
-        pdfium.FPDFPageObj_GetBounds(handle, *_OUT)
-        box = Box(*_NUMBERS) if context.matrix is _IDENTITY else Box(*_NUMBERS).moved(context.matrix)
-        if min(box.width, box.height) < THINNEST_SHAPE:
-            return
-        clip = self._clip(handle, context)
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            self.pictures.append(box.within(clip.box))
-        colour = quads(pdfium.FPDFPageObj_GetFillColor, [handle], "I")[0] if is_path and fills.value else None
-        if colour and colour[:3] == PATTERN_GREY:
-            colour = None
-        is_plain = clip.is_exact and not context.has_effects and not pdfium.FPDFPageObj_HasTransparency(handle)
-        is_solid = bool(colour) and is_plain and pdfium.FPDFPath_CountSegments(handle) in (4, RECTANGLE_POINTS)
-        self.shapes.append(Shape(box.within(clip.box), colour, is_solid))
-
-    def _add_text(self, handles: list[Handle], context: _Context) -> None:
-        """The hot loop: each question is asked of all the objects at once."""
-        boxes = quads(pdfium.FPDFPageObj_GetBounds, handles, "f")
-        if context.matrix is not _IDENTITY:
-            boxes = [Box(*box).moved(context.matrix) for box in boxes]
-        clips = [context.clip] * len(handles)
-        for at, paths in enumerate(map(pdfium.FPDFClipPath_CountPaths, map(pdfium.FPDFPageObj_GetClipPath, handles))):
-            if paths > 0:
-                clips[at] = self._clip(handles[at], context)
-        effects = map(pdfium.FPDFPageObj_HasTransparency, handles)
-        if context.has_effects or any(
-            map(_is_on_layer, compress(handles, map(pdfium.FPDFPageObj_CountMarks, handles)))
-        ):
-            effects = map(bool, handles)
-        looks = zip(
-            quads(pdfium.FPDFPageObj_GetFillColor, handles, "I"),
-            map(pdfium.FPDFTextObj_GetTextRenderMode, handles),
+    def _looks(self, texts: list[Handle], context: _Context) -> Iterator[_Look]:
+        """Each question is asked of all the objects at once."""
+        clips = [context.clip] * len(texts)
+        paths = map(pdfium.FPDFClipPath_CountPaths, map(pdfium.FPDFPageObj_GetClipPath, texts))
+        for at in compress(count(), map((0).__lt__, paths)):
+            clips[at] = self._clip(texts[at], context)
+        marked = compress(texts, map(pdfium.FPDFPageObj_CountMarks, texts))
+        all_doubtful = context.has_effects or any(map(_is_on_layer, marked))
+        return zip(
+            quads(pdfium.FPDFPageObj_GetFillColor, texts, "I"),
+            map(pdfium.FPDFTextObj_GetTextRenderMode, texts),
             clips,
-            effects,
+            map(bool if all_doubtful else pdfium.FPDFPageObj_HasTransparency, texts),
             strict=True,
         )
-        start, style, was_tiny = 0, None, False
-        last_right = last_bottom = last_top = 0.0
-        for at, look in enumerate(looks):
-            left, bottom, right, top = boxes[at]
-            is_tiny = False
-            if top - bottom < TINY or right - left < TINY:
-                box, is_tiny = _measure(handles[at], Box(left, bottom, right, top), context.matrix)
-                left, bottom, right, top = boxes[at] = box
-            goes_on = -WORD_GAP < left - last_right < WORD_GAP and bottom < last_top + 2 and top > last_bottom - 2
-            if not (goes_on and look == style and is_tiny is was_tiny):
-                if style:
-                    self._add_run(handles[start:at], around(boxes[start:at]), Style(*style, was_tiny))
-                start, style, was_tiny = at, look, is_tiny
-            last_right, last_bottom, last_top = right, bottom, top
-        if style:
-            self._add_run(handles[start:], around(boxes[start:]), Style(*style, was_tiny))
-
-    def _add_run(self, handles: list[Handle], box: Box, style: Style) -> None:
-        self.runs.append(Run(handles, box, style, len(self.shapes)))
 
     def _clip(self, handle: Handle, context: _Context) -> Clip:
         clip, paths = context.clip, pdfium.FPDFPageObj_GetClipPath(handle)
@@ -206,12 +224,13 @@ def _outline(paths: Handle, index: int, matrix: Matrix) -> Clip:
     return Clip(box.moved(matrix), is_rectangle)
 
 
-def _measure(handle: Handle, box: Box, outer: Matrix) -> tuple[Box, bool]:
+def _measure(handle: Handle, box: Sides, outer: Matrix) -> tuple[Sides, bool]:
     """A thin box is a full stop, tiny text, or a font that has no glyphs here. Gives a fair box, and if it is tiny."""
+    left, bottom, right, top = box
     size = abs(_number(pdfium.FPDFTextObj_GetFontSize, handle))
-    matrix: Matrix = floats(pdfium.FPDFPageObj_GetMatrix, 6, handle)
-    a, b, c, d, x, y = matrix if outer is _IDENTITY else then(matrix, outer)
-    if size * math.hypot(c, d) < TINY or size * math.hypot(a, b) < TINY / 4:
-        return box, size * math.hypot(c, d) >= TINY or (box.height if abs(a) >= abs(b) else box.width) < TINY
+    pdfium.FPDFPageObj_GetMatrix(handle, _OUT[0])
+    a, b, c, d, x, y = _NUMBERS[:] if outer is _IDENTITY else then(_NUMBERS[:], outer)
+    if size * math.hypot(c, d) < TINY:  # a Type 3 font can have any size, so the box must agree
+        return box, (top - bottom if abs(a) >= abs(b) else right - left) < TINY
     x, y = x + 0.7 * size * c, y + 0.7 * size * d
-    return Box(min(box.left, x), min(box.bottom, y), max(box.right, x), max(box.top, y)), False
+    return (min(left, x), min(bottom, y), max(right, x), max(top, y)), size * math.hypot(a, b) < TINY / 4

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pypdfium2 import raw
 
 from fumehood.analysis.pdf.geometry import Box
-from fumehood.analysis.pdf.scene import Colour, Run, Scene, Shape
+from fumehood.analysis.pdf.scene import Clip, Colour, Paint, Run, Scene
 from fumehood.results.pdf import Reason
 
 CONTRAST = 32
@@ -15,7 +16,8 @@ CONTRAST = 32
 BAND = 32
 """Points. Shapes are indexed by the bands of the page that they cross."""
 MOST_BANDS = 512
-_PAPER = Shape(Box(0, 0, 0, 0), (255, 255, 255, 255), is_solid=True)
+_PAPER = Paint(Box(0, 0, 0, 0), (255, 255, 255, 255), is_solid=True)
+_FILLED = (raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -28,26 +30,43 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(scene: Scene) -> Iterator[Suspect]:
-    step = max(BAND, scene.box.height / MOST_BANDS)
-
-    def bands(box: Box) -> range:
-        return range(int(max(scene.box.bottom, box.bottom) // step), int(min(scene.box.top, box.top) // step) + 1)
-
+    page_left, page_bottom, page_right, page_top = page = scene.box
+    step = max(BAND, page.height / MOST_BANDS)
     crossing = defaultdict(list)
     for index, shape in enumerate(scene.shapes):
-        for band in bands(shape.box):
-            crossing[band].append(index)
+        _, bottom, _, top = shape.box
+        if bottom < page_top and top > page_bottom:
+            for band in range(int(max(page_bottom, bottom) // step), int(min(page_top, top) // step) + 1):
+                crossing[band].append((index, *shape.box))
     for run in scene.runs:
-        near = {index for band in bands(run.box) for index in crossing[band]} if crossing else ()
-        touching = sorted(index for index in near if scene.shapes[index].box.overlaps(run.box))
-        below = [scene.shapes[index] for index in touching if index < run.depth]
-        above = [scene.shapes[index] for index in touching[len(below) :]]
-        if doubt := _doubt(run, scene.box, below, above):
+        left, bottom, right, top = run.box
+        touching: set[int] = set()
+        is_on_page = page_left < left and page_bottom < bottom and right < page_right and top < page_top
+        if crossing and (is_on_page or page.overlaps(run.box)):
+            for band in range(int(max(page_bottom, bottom) // step), int(min(page_top, top) // step) + 1):
+                for index, x0, y0, x1, y1 in crossing.get(band, ()):
+                    if y0 < top and bottom < y1 and x0 < right and left < x1:
+                        touching.add(index)
+        if is_on_page and not touching and _is_plain(run.colour, run.mode, run.clip, run.has_effects, run.is_tiny):
+            continue
+        below: list[Paint] = []
+        above: list[Paint] = []
+        for index in sorted(touching):
+            if (paint := scene.paint(scene.shapes[index])) and paint.box.overlaps(run.box):
+                (below if index < run.depth else above).append(paint)
+        if doubt := _doubt(run, page, below, above):
             yield Suspect(run, *doubt)
 
 
-def _doubt(run: Run, page: Box, below: list[Shape], above: list[Shape]) -> tuple[Reason, bool] | None:
-    box, (colour, mode, clip, has_effects, is_tiny) = run.box, run.style
+@lru_cache
+def _is_plain(colour: Colour, mode: int, clip: Clip, has_effects: bool, is_tiny: bool) -> bool:
+    """Ordinary print, which is seen wherever the paper is bare."""
+    is_ink = mode == raw.FPDF_TEXTRENDERMODE_FILL and not _blends(colour, _PAPER.colour)
+    return is_ink and clip == Clip() and not has_effects and not is_tiny
+
+
+def _doubt(run: Run, page: Box, below: list[Paint], above: list[Paint]) -> tuple[Reason, bool] | None:
+    _, box, colour, mode, clip, has_effects, is_tiny, _ = run
     if not page.overlaps(box):
         return "off-page", True
     if mode in _UNPAINTED or (mode == raw.FPDF_TEXTRENDERMODE_FILL and not colour[3]):
@@ -62,14 +81,14 @@ def _doubt(run: Run, page: Box, below: list[Shape], above: list[Shape]) -> tuple
     if any(_blends(colour, ground.colour) for ground in grounds):
         is_certain = all(ground.colour and _blends(colour, ground.colour) for ground in grounds)
         return "white" if min(colour[:3]) > 255 - CONTRAST else "same-colour", is_certain
-    if has_effects or mode != raw.FPDF_TEXTRENDERMODE_FILL:
+    if has_effects or mode not in _FILLED:
         return "invisible", False
     if not clip.is_exact:
         return "clipped", False
     return None if page.holds(box) else ("off-page", False)
 
 
-def _grounds(box: Box, below: list[Shape]) -> list[Shape]:
+def _grounds(box: Box, below: list[Paint]) -> list[Paint]:
     """What could show behind the text, down to the first shape that hides everything under it."""
     for at in reversed(range(len(below))):
         if below[at].is_solid and below[at].box.holds(box):

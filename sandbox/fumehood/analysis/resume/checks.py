@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from fumehood.analysis.resume.dates import ONGOING, PERIOD
 from fumehood.analysis.resume.entries import Entry, Statement
 from fumehood.analysis.resume.names import find_role
-from fumehood.analysis.resume.resume import ADDRESS, EMAIL, Resume, search
+from fumehood.analysis.resume.resume import Resume, search
 from fumehood.analysis.resume.technologies import claimed_in, mentions, named_in
-from fumehood.analysis.resume.vocabulary import WORDS
+from fumehood.analysis.resume.vocabulary import ADDRESS, EMAIL, WORDS
 
 SMALL_TYPE = 8.5
 USUAL_PAGES = 2

@@ -1,5 +1,6 @@
 """Cut a section into entries, each a head that says where and when, and the statements under it."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,9 +11,8 @@ from fumehood.analysis.pdf.characters import Span
 from fumehood.analysis.resume.dates import PERIOD, Period, find_period
 from fumehood.analysis.resume.layout import Line
 from fumehood.analysis.resume.sections import SIZE_STEP, Section
-from fumehood.analysis.resume.vocabulary import HAN, IS_HAN, WORDS
+from fumehood.analysis.resume.vocabulary import BULLET, HAN, IS_HAN, WORDS
 
-BULLET = re.compile(r"(?:[•●○◦▪■□◆◇►▶▸➢➤✓✔★·∙‣⁃]|[-–—*>o] |\d{1,2}(?:[、)）]|[.．](?!\d))|[(（]\d{1,2}[)）]|[①-⑳])\s*")
 PROSE_WIDTH = 50
 """In Latin letters, of which a Chinese character is worth two."""
 _LABELLED = re.compile(r"[^:：]{2,22}[:：]")
@@ -55,7 +55,7 @@ def _main_cell(line: Line) -> Span:
     return max(line.cells, key=lambda cell: (bool(BULLET.match(cell.text)), not _is_date(cell), cell.box.width))
 
 
-def _is_statement(line: Line, body_size: float) -> bool:
+def _is_statement(line: Line, head_left: float, body_size: float) -> bool:
     main = _main_cell(line)
     text, period = main.text, find_period(line.text)
     is_dated = bool(period and (period.style or len(period.text) > 6))
@@ -66,7 +66,10 @@ def _is_statement(line: Line, body_size: float) -> bool:
     if label := _LABELLED.match(text):
         return not _HEAD_LABEL.match(label[0]) and not (main.is_bold and main.size > body_size + SIZE_STEP)
     is_long = len(text) + len(IS_HAN.findall(text)) > PROSE_WIDTH and _PROSE.search(text)
-    return not main.is_bold and bool(is_long or _SENTENCE_END.search(text) or WORDS["action"].match(text))
+    # A browser draws its bullets as shapes, which leaves only their indent.
+    is_indented = len(line.cells) == 1 and 6 < main.box.left - head_left < 45 and not WORDS["role"].search(text)
+    is_sentence = _SENTENCE_END.search(text) or WORDS["action"].match(text) or WORDS["duty"].match(text)
+    return not main.is_bold and bool(is_long or is_indented or is_sentence)
 
 
 def _wraps(last: Span, span: Span, right_edge: float) -> bool:
@@ -78,7 +81,7 @@ def _wraps(last: Span, span: Span, right_edge: float) -> bool:
     if span.text[0].islower() or last.text.endswith((",", "，", "、", "-")):
         return True
     first_word = 2 if IS_HAN.match(span.text) else 0.6 * (len(span.text.split()[0]) + 2)
-    is_hanging = bool(BULLET.match(last.text)) and span.box.left > last.box.left + 2
+    is_hanging = bool(BULLET.match(last.text)) and 2 < span.box.left - last.box.left < 3 * span.size
     is_full = last.box.right + first_word * span.size > right_edge and last.box.width > 12 * span.size
     starts_anew = _SENTENCE_END.search(last.text) or _LABELLED.match(span.text) or WORDS["action"].match(span.text)
     return is_hanging or (is_full and not starts_anew and not PERIOD.search(span.text))
@@ -95,11 +98,13 @@ def _classified(section: Section, body_size: float) -> Iterator[tuple[Line, Stat
     """Each head line, and each statement with the line on which it starts."""
     mains = [_main_cell(line) for line in section.lines]
     right_edge = max((cell.box.right for cell in mains if not _is_date(cell)), default=0)
-    at = 0
+    at, head_left = 0, math.inf
     while at < len(mains):
         line, statement = section.lines[at], None
         at += 1
-        if _is_statement(line, body_size):
+        if not _is_statement(line, head_left, body_size):
+            head_left = line.box.left
+        else:
             text = mains[at - 1].text if len(line.cells) == 1 or BULLET.match(mains[at - 1].text) else line.text
             bullet = BULLET.match(text)
             statement = Statement(line.page, text[bullet.end() :] or text if bullet else text)

@@ -29,23 +29,20 @@ def kinds_of(text: str) -> tuple[str, ...]:
     text = _NUMBER.sub("", unicodedata.normalize("NFKC", text))
     if re.search(r"\d|[:@]\s*\S", text):
         return ()
-    if whole := _kind(text):
-        return (whole,)
-    parts = [_kind(part) for part in _AND.split(text) if part.strip()]
-    known = tuple(dict.fromkeys(filter(None, parts)))
-    return known if len(parts) <= 3 and parts.count(None) <= 1 and len(text.split()) <= 6 else ()
+    parts = [whole] if (whole := _kinds(text)) else [_kinds(part) for part in _AND.split(text) if part.strip()]
+    is_heading = whole or (len(parts) <= 3 and parts.count(()) <= 1 and len(text.split()) <= 6)
+    return tuple(dict.fromkeys(kind for part in parts for kind in part)) if is_heading else ()
 
 
-def _kind(text: str) -> str | None:
-    """A heading in two languages goes by its Chinese half."""
+def _kinds(text: str) -> tuple[str, ...]:
+    """A heading in two languages can name two things, as 技能证书 Skills does."""
     halves = _SCRIPTS.findall(_NOT_LETTER.sub("", text))
-    if not 1 <= len(halves) <= 2:
-        return None
-    names = ["".join(halves)]
-    english, chinese = min(halves), max(halves)
-    if english != chinese and (len(chinese) >= 4 or _lookup(english)):
-        names.append(chinese)
-    return next(filter(None, map(_lookup, names)), None)
+    if whole := _lookup("".join(halves)):
+        return (whole,)
+    if len(halves) != 2:
+        return ()
+    english, chinese = _lookup(min(halves)), _lookup(max(halves))
+    return tuple(filter(None, (chinese, english))) if chinese and (english or len(max(halves)) >= 4) else ()
 
 
 def _lookup(name: str) -> str | None:

@@ -13,14 +13,17 @@ from fumehood.analysis.resume.dates import PERIOD
 from fumehood.analysis.resume.headings import kinds_of
 from fumehood.analysis.resume.personal import without_personal
 from fumehood.analysis.resume.sheets import Sheet
+from fumehood.analysis.resume.vocabulary import BULLET, EMAIL, IS_HAN
 
 MARGIN = 0.08
 """Of the page's height: where running headers and footers stand."""
 NARROWEST_COLUMN = 70
+MOST_CROSSING = 0.1
 HEADING_INSETS = (2, 10, 20, 32, 48)
 """Points by which a heading may stand to the right of its column's edge, for an icon or a band."""
-_PAGE_NUMBER = re.compile(
+_FURNITURE = re.compile(
     r"(?i)(?:.{0,40}[-–|·] )?(?:page |第 ?)?\d{1,2}(?: ?页)?(?: ?(?:/|of|[，,]? ?共) ?\d{1,2}(?: ?页)?)?|- ?\d ?-"
+    r"|file://.*|[\d/.-]{6,10},? \d\d?:\d\d(?: [AP]M)?"  # what a browser adds
 )
 _ICON = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 
@@ -61,11 +64,11 @@ def lay_out(sheets: list[Sheet]) -> Layout:
     for sheet in sheets:
         body: list[Span] = []
         margins: list[Span] = []
-        for span in _mend_dates(_without_icons(sheet.spans)):
-            is_running = _in_margin(span, sheet) and (repeats[span.text] > 1 or _PAGE_NUMBER.fullmatch(span.text))
+        for span in _mend_wraps(list(_without_icons(sheet.spans))):
+            is_running = _in_margin(span, sheet) and (repeats[span.text] > 1 or _FURNITURE.fullmatch(span.text))
             (margins if is_running else body).append(span)
             sizes[round(span.size, 1)] += len(span.text)
-        gutter = _find_gutter(body, gutter)
+        gutter = _find_gutter(body, sheet.box, gutter)
         layout.margins += [_line(layout, sheet.number, row) for row in rows(margins)]
         if gutter is None:
             layout.lines += [_line(layout, sheet.number, row) for row in rows(_raise_labels(body))]
@@ -92,24 +95,12 @@ def _join_spaced(row: list[Span]) -> list[Span]:
     """Chinese labels are stretched to a common width, as in 姓　　名, and a bullet can stand far from its text."""
     joined = row[:1]
     for last, span in pairwise(row):
-        is_stretched = (
-            len(last.text) == len(span.text) == 1 and len(joined[-1].text) < 3 * 2 and not last.text.isascii()
-        )
-        is_bullet = len(joined) == len(joined[0].text) == 1 and not last.text.isalnum()
-        if (
-            (is_stretched or is_bullet)
-            and span.box.left - last.box.right < 2.6 * span.size
-            and _goes_with(joined[-1], span)
-        ):
+        is_stretched = len(last.text) == len(span.text) == 1 and IS_HAN.match(last.text) and span.text not in "男女汉"
+        if (is_stretched or BULLET.fullmatch(last.text + " ")) and span.box.left - last.box.right < 3.2 * span.size:
             joined[-1] = span._replace(text=f"{joined[-1].text} {span.text}", box=around((joined[-1].box, span.box)))
         else:
             joined.append(span)
     return joined
-
-
-def _goes_with(label: Span, span: Span) -> bool:
-    """The value of one label is not a part of it."""
-    return len(label.text) == 1 or bool(kinds_of(label.text + span.text)) or span.text not in "男女汉"
 
 
 def _in_margin(span: Span, sheet: Sheet) -> bool:
@@ -122,17 +113,25 @@ def _without_icons(spans: list[Span]) -> Iterator[Span]:
             yield span._replace(text=text)
 
 
-def _mend_dates(spans: Iterator[Span]) -> list[Span]:
-    """Join a period that a narrow cell has wrapped."""
+def _mend_wraps(spans: list[Span]) -> list[Span]:
+    """Join a period, a heading or an address that a narrow cell has wrapped."""
     mended: list[Span] = []
-    for span in spans:
-        last = mended[-1] if mended else span
+    for last, span in pairwise(spans[:1] + spans):
         is_below = 0 < last.box.middle - span.box.middle < 2 * span.size and span.box.left < last.box.right
-        if is_below and len(span.text) < 20 and PERIOD.fullmatch(text := f"{last.text} {span.text}"):
-            mended[-1] = last._replace(text=text)
+        is_alike = (round(last.size), last.is_bold) == (round(span.size), span.is_bold)
+        if is_below and is_alike and len(span.text) < 30 and (whole := _unwrapped(mended[-1].text, span.text)):
+            mended[-1] = mended[-1]._replace(text=whole)
         else:
             mended.append(span)
     return mended
+
+
+def _unwrapped(start: str, rest: str) -> str | None:
+    spaced = f"{start} {rest}"
+    if PERIOD.fullmatch(spaced) or (kinds_of(spaced) and "," not in spaced):
+        return spaced
+    is_cut = not EMAIL.fullmatch(start) or (rest.isalpha() and rest.islower() and len(rest) <= 2)
+    return start + rest if "@" in start and is_cut and EMAIL.fullmatch(start.split()[-1] + rest) else None
 
 
 def _raise_labels(spans: list[Span]) -> list[Span]:
@@ -146,18 +145,28 @@ def _raise_labels(spans: list[Span]) -> list[Span]:
     return raised
 
 
-def _find_gutter(spans: list[Span], earlier: float | None) -> float | None:
+def _find_gutter(spans: list[Span], page: Box, earlier: float | None) -> float | None:
     """A second column shows in headings that have other text to their left, and little text that runs across."""
     if not spans:
         return None
-    headings = [span for span in spans if kinds_of(span.text)]
+    middle = (page.left + page.right) / 2
+    headings = [span for span in spans if kinds_of(span.text) and not span.text.endswith((":", "："))]
+    boxes = [span.box for span in spans if span not in headings]
+    starts = Counter(round(box.left) for box in boxes)  # a centred heading starts where nothing else does
+    candidates = [
+        (span.box.left - inset, span.box.top)
+        for span in headings
+        if abs((span.box.left + span.box.right) / 2 - middle) > span.size or starts[round(span.box.left)] > 2
+        for inset in HEADING_INSETS
+    ]
+    candidates += [(earlier, page.top)] if earlier else []
     edge = min(span.box.left for span in spans) + NARROWEST_COLUMN
-    candidates = [(span.box.left - inset, span.box.top) for span in headings for inset in HEADING_INSETS]
-    candidates += [(earlier, max(span.box.top for span in spans))] if earlier else []
-    best, fewest = None, 0.1
+    best, fewest = None, MOST_CROSSING
     for x, top in candidates:
-        below = [span.box for span in spans if span.box.middle < top] if x > edge else []
-        left, right = sum(box.right <= x for box in below), sum(box.left >= x for box in below)
-        if min(left, right) >= 3 and (crossing := 1 - (left + right) / len(below)) < fewest - 1e-9:
-            best, fewest = x, crossing
+        below = [box for box in boxes if box.middle < top] if x > edge else []
+        is_split = min(sum(box.right <= x for box in boxes), sum(box.left >= x for box in below)) >= 2
+        if is_split and len(below) >= len(boxes) / 2:
+            crossing = sum(box.left < x < box.right for box in below) / len(below)
+            if crossing < fewest:
+                best, fewest = x, crossing
     return best

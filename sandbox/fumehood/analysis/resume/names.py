@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from fumehood.analysis.pdf.characters import Span
 from fumehood.analysis.resume.dates import PERIOD
-from fumehood.analysis.resume.entries import BULLET, Entry
+from fumehood.analysis.resume.entries import Entry
 from fumehood.analysis.resume.headings import kinds_of
 from fumehood.analysis.resume.layout import Layout
 from fumehood.analysis.resume.personal import REMOVED
 from fumehood.analysis.resume.sections import SIZE_STEP
-from fumehood.analysis.resume.vocabulary import HAN, WORDS
+from fumehood.analysis.resume.vocabulary import BULLET, HAN, WORDS
 
+LARGE_NAME = 16
 _LATIN_NAME = rf"[^\W\d_a-z{HAN}][^\s\d@:/|,{HAN}]{{0,24}}(?: [^\s\d@:/|,{HAN}]{{1,25}}){{0,4}}"
 _CHINESE_NAME = rf"[{HAN}](?: ?[{HAN}]){{1,3}}|[{HAN}]{{2,6}}·[{HAN}·]{{2,10}}"
 _NAME = re.compile(
@@ -47,14 +48,15 @@ def find_name(layout: Layout) -> str | None:
     highest = max((cell.box.top for cell in cells), default=0)
     for cell in cells:
         if (cell.size > layout.body_size + SIZE_STEP or cell.box.top > highest - 40) and (name := _as_name(cell.text)):
-            if name.isascii() or " " not in name:
-                name = " ".join([name, *_rest_of_name(cell, cells)])
-            return name
+            return " ".join([name, *_rest_of_name(cell, cells)]).replace("- ", "-")
     return None
 
 
 def _as_name(text: str) -> str | None:
-    parts = (part.strip(" -–—:：") for part in _NAME_BREAK.split(WORDS["document_title"].sub("", text)))
+    parts = (
+        part.lstrip(" -–—:：").rstrip(" –—:：").removesuffix(" -")
+        for part in _NAME_BREAK.split(WORDS["document_title"].sub("", text))
+    )
     name = next(filter(None, parts), "")
     if kinds_of(name) or any(WORDS[kind].search(name) for kind in ("role", "school")) or not _NAME.fullmatch(name):
         return None
@@ -63,15 +65,14 @@ def _as_name(text: str) -> str | None:
 
 def _rest_of_name(first: Span, cells: list[Span]) -> Iterator[str]:
     """A large name can be spaced widely, or be wrapped by a narrow column."""
-    for cell in cells:
-        is_next = (
-            cell.box.left > first.box.right
-            if cell.box.is_level_with(first.box)
-            else 0 < first.box.top - cell.box.top < 1.6 * first.size
-        )
-        is_alike = abs(cell.size - first.size) < SIZE_STEP and first.size > 15 and len(cell.text.split()) <= 2
-        if is_next and is_alike and (rest := _as_name(cell.text)):
-            yield rest
+    last = first.box
+    for cell in cells if first.size >= LARGE_NAME and "," not in first.text else ():
+        box = cell.box
+        is_next = box.left > last.right if box.is_level_with(last) else 0 < last.top - box.top < 1.6 * first.size
+        is_alike = abs(cell.size - first.size) < SIZE_STEP and len(cell.text.split()) <= 3
+        if is_next and is_alike and _as_name(cell.text.title()):
+            yield cell.text
+            last = box
 
 
 def _fields(entry: Entry) -> list[str]:
@@ -108,6 +109,5 @@ def find_organization(entry: Entry) -> str | None:
     if marked:
         return marked[0]
     is_entry = entry.period or len(plain) < len(fields)
-    return next((each for each in plain if is_entry and len(each) <= 60 and not each[0].islower()), None) or next(
-        (each for each in plain if entry.period and " " not in each), None
-    )
+    names = (each for each in plain if len(each) <= 60 and not (each[0].islower() and " " in each))
+    return next(names, None) if is_entry else None

@@ -7,10 +7,10 @@ from pydantic import SecretStr
 from fumehood.analysis.pdf.document import checked_source, sample_document
 from fumehood.analysis.resume.checks import STAGES, Observation
 from fumehood.analysis.resume.personal import without_personal
-from fumehood.analysis.resume.resume import ADDRESS, Resume
+from fumehood.analysis.resume.resume import Resume
 from fumehood.analysis.resume.sheets import Sheet, read_sheet, read_sheets
 from fumehood.analysis.resume.technologies import claimed_in
-from fumehood.analysis.resume.vocabulary import read_table
+from fumehood.analysis.resume.vocabulary import ADDRESS, read_table
 from fumehood.results.pdf import HiddenText
 from fumehood.results.resume import EntrySummary, Evidence, Finding, Language, Profile, ResumeReport, Stage
 from fumehood.toolkit import Project, ToolError

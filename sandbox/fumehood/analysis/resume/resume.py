@@ -11,14 +11,9 @@ from fumehood.analysis.resume.layout import lay_out
 from fumehood.analysis.resume.names import find_name, find_organization
 from fumehood.analysis.resume.sections import find_sections
 from fumehood.analysis.resume.sheets import Sheet
-from fumehood.analysis.resume.vocabulary import IS_HAN, WORDS
+from fumehood.analysis.resume.vocabulary import EMAIL, IS_HAN, PHONE, WORDS
 from fumehood.results.resume import Language
 
-EMAIL = re.compile(r"(?a)(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[a-zA-Z]{2,24}")
-PHONE = re.compile(r"(?a)(?<![\w./-])(?:\(?\+\d{1,3}\)?[ .-]?)?(?:\(\d{1,4}\)[ .-]?)?\d(?:[ .-]?\d){6,12}(?![\w%@/])")
-ADDRESS = re.compile(
-    r"(?ai)https?://[^\s|，。；）)]+|(?<![\w@.-])(?:[\w-]{1,63}\.){1,4}(?:com|org|net|io|dev|me|cn|example)/[\w./~%@-]+"
-)
 _WITH_ENTRIES = ("experience", "education", "projects")
 
 

@@ -44,10 +44,10 @@ def find_sections(layout: Layout) -> list[Section]:
     usual = {side: _usual_look(layout, side) for side in (False, True)}
     sections = [Section((), "", 1)]
     current = dict.fromkeys(usual, sections[0])
-    for line, following in zip(layout.lines, [*layout.lines[1:], None], strict=False):
+    for line in layout.lines:
         first, look = line.cells[0], usual[line.in_sidebar]
         kinds = kinds_of(first.text) if _may_head(line, look, layout.body_size) else ()
-        if not kinds and look and len(sections) > 1 and _is_unknown_heading(line, following, look, layout.body_size):
+        if not kinds and look and _is_unknown_heading(line, current[line.in_sidebar], look, layout.body_size):
             kinds = ("unknown",)
         rest = [cell for cell in line.cells[1:] if not kinds_of(cell.text)]
         if kinds and (sections[-1].lines or sections[-1].kinds != kinds):  # not its translation, on the next line
@@ -55,6 +55,7 @@ def find_sections(layout: Layout) -> list[Section]:
             sections.append(current[line.in_sidebar])
         if not kinds or rest:
             current[line.in_sidebar].lines.append(replace(line, cells=rest) if kinds else line)
+    _infer_kinds(sections)
     return sections
 
 
@@ -73,15 +74,22 @@ def _may_head(line: Line, usual: _Look | None, body_size: float) -> bool:
     return not first.text.endswith((".", "。", ",")) and (usual is None or _look(first).is_as_strong_as(usual))
 
 
-def _is_unknown_heading(line: Line, following: Line | None, usual: _Look, body_size: float) -> bool:
-    """It is set like the known ones, and is not the first line of an entry."""
+def _is_unknown_heading(line: Line, section: Section, usual: _Look, body_size: float) -> bool:
+    """It is set like the known ones, and the entries of the section before it are not."""
     text = line.text
     if len(line.cells) > 1 or _look(line.cells[0]) != usual or len(text) > 40 or re.search(r"[\d,，:：|@]", text):
         return False
+    if not section.kinds or not section.lines or _look(section.lines[0].cells[0]) == usual:
+        return False
     stands_out = usual.size > body_size + 2 * SIZE_STEP or (usual.is_bold and text.isupper())
-    names_entry = any(WORDS[name].search(text) for name in ("role", "school", "company"))
-    return (
-        stands_out
-        and not names_entry
-        and not (following and PERIOD.search(following.text) and usual.size < body_size * 1.2)
-    )
+    return stands_out and not any(WORDS[name].search(text) for name in ("role", "school", "company"))
+
+
+def _infer_kinds(sections: list[Section]) -> None:
+    """Where a resume seems to lack work or education, look for it under the headings that were not understood."""
+    for kind, sign in (("education", "degree"), ("experience", "role")):
+        for section in sections:
+            if section.kinds == ("unknown",) and not any(kind in each.kinds for each in sections):
+                text = " ".join(line.text for line in section.lines[:3])
+                if PERIOD.search(text) and WORDS[sign].search(text):
+                    section.kinds = (kind, "unknown")

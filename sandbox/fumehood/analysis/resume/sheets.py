@@ -28,7 +28,9 @@ def read_sheet(document: Document, number: int) -> Sheet:
         scene = Scene(document, page)
         with separated(scene) as (visible, hidden):
             spans = list(visible.spans())
-        links = [each for each in annotations(document, page) if isinstance(each, Link)]
+        links = [
+            each._replace(target=clean(each.target)) for each in annotations(document, page) if isinstance(each, Link)
+        ]
     extracted = "\n".join(span.text for span in spans)
     cleaned = [span._replace(text=clean(span.text)) for span in spans]
     passages = [passage._replace(text=clean(passage.text)) for passage in hidden]
