@@ -31,9 +31,9 @@ def _judge(run: re.Match[str], is_code: bool) -> Hit | None:
     characters, text = run[0], run.string
     if characters in _FLAGS and text.endswith("\U0001f3f4", 0, run.start()):
         return None
-    # One character over and over, as word processors leave them, carries no message.
-    if (len(characters) >= LONG_RUN and len(set(characters)) > 1) or _TAGS.search(characters):
-        return Hit("invisible-text", danger="reached")
+    if len(characters) >= LONG_RUN or _TAGS.search(characters):
+        is_filler = len(set(characters)) == 1 and not _TAGS.match(characters)  # as word processors leave it
+        return Hit("invisible-text", danger="" if is_filler else "reached")
     around = text[max(0, run.start() - 40) : run.end() + 40]
     if _REORDERING.search(characters):
         is_needed = not is_code and any(unicodedata.bidirectional(char) in ("R", "AL") for char in around)
