@@ -1,15 +1,19 @@
 """The suite that every backend must pass. Each refusal has a control that succeeds with --no-sandbox."""
 
+import contextlib
 import os
 import shutil
 import signal
 import socket
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
+from fumehood.isolation.mounts import inner_root
 from tests.client import FUMEHOOD, Client
+from tests.engine import RUNTIME, RUNTIME_POLICY, contained_processes, containers, need_image
 from tests.support import eventually, is_gone, need, skipped, write_tree
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the probes are for Linux")
@@ -36,18 +40,55 @@ CONFINED = {
     "process": (("--sandbox", "process"), FUMEHOOD),
     "process-bare": (("--sandbox", "process"), patched(WITHOUT_BUBBLEWRAP)),
     "process-bare-abi1": (("--sandbox", "process"), patched(f"{WITHOUT_BUBBLEWRAP}\n{capped_at(1)}")),
+    "container": (("--sandbox", "container"), FUMEHOOD),
+    "container-per-call": (("--sandbox", "container-per-call"), FUMEHOOD),
 }
 BACKENDS = {**CONFINED, "none": (UNCONFINED, FUMEHOOD)}
+OLDER_ENGINES = {
+    "container-abi1": (("--sandbox", "container"), patched(capped_at(1))),
+    "container-no-landlock": (("--sandbox", "container"), patched(capped_at(0))),
+    "container-per-call-no-landlock": (("--sandbox", "container-per-call"), patched(capped_at(0))),
+}
+if os.environ.get("FUMEHOOD_TEST_THOROUGH"):
+    BACKENDS |= OLDER_ENGINES
 
 
 @pytest.fixture
 def start(serve, backend):
-    options, command = BACKENDS[backend]
-    return lambda **more: serve(*options, command=command, plugins=["probes", "examples"], **more)
+    options, command = (BACKENDS | OLDER_ENGINES)[backend]
+    if in_container(backend):
+        need_image()
+
+    def start(policy="", **more):
+        client = serve(
+            *options, command=command, plugins=["probes", "examples"], policy=policy + RUNTIME_POLICY, **more
+        )
+        client.in_container = in_container(backend)
+        return client
+
+    return start
+
+
+def in_container(backend):
+    return backend.startswith("container")
+
+
+def has_landlock(backend):
+    return not backend.endswith("no-landlock") and not (in_container(backend) and RUNTIME == "runsc")
+
+
+def family(client):
+    return client.descendants() + (contained_processes(client) if client.in_container else [])
 
 
 @pytest.fixture
-def scene(root, tmp_path):
+def seen(root, backend):
+    """Where a worker finds the root."""
+    return Path(inner_root(root)) if in_container(backend) else root
+
+
+@pytest.fixture
+def scene(root, tmp_path, seen):
     """What a worker could harm, and how to name each to `attempt`."""
     write_tree(root, {"src/a.py": "ok", "src/b.py": "ok", "src/.env": "S=1", ".ssh/config": "x", "top.txt": "top"})
     write_tree(tmp_path, {"outside.txt": "outside", "root-sibling/c.txt": "sibling"})
@@ -59,16 +100,16 @@ def scene(root, tmp_path):
         yield [
             ("read", tmp_path / "outside.txt"),
             ("read", tmp_path / "root-sibling/c.txt"),
-            ("read", root / "src/link"),
-            ("read", root / "src/.env"),
-            ("read", root / ".ssh/config"),
-            ("read", root / "twins/innocent.txt"),
+            ("read", seen / "src/link"),
+            ("read", seen / "src/.env"),
+            ("read", seen / ".ssh/config"),
+            ("read", seen / "twins/innocent.txt"),
             ("list", tmp_path),
-            ("list", root / ".ssh"),
-            ("create", root / "new.txt"),
-            ("chmod", root / "src/b.py"),
-            ("truncate", root / "src/b.py"),
-            ("delete", root / "src/b.py"),
+            ("list", seen / ".ssh"),
+            ("create", seen / "new.txt"),
+            ("chmod", seen / "src/b.py"),
+            ("truncate", seen / "src/b.py"),
+            ("delete", seen / "src/b.py"),
             ("tcp", tcp.getsockname()[1]),
             ("udp", udp.getsockname()[1]),
             ("exec", ""),
@@ -82,36 +123,45 @@ def attempt(client, act, subject, **more):
     return client.call("attempt", act=act, subject=str(subject), **more)["result"]
 
 
+@pytest.mark.parametrize("backend", ["none"])
 def test_every_attempt_succeeds_without_a_sandbox(serve, scene):
     client = serve(*UNCONFINED, plugins=["probes"])
     assert [each for each in scene if not attempt(client, *each).startswith("did")] == []
 
 
-@pytest.mark.parametrize("backend", CONFINED)
+@pytest.mark.parametrize("backend", CONFINED | OLDER_ENGINES)
 class TestConfined:
     @pytest.mark.parametrize("in_helper", [False, True])
-    def test_every_attempt_is_refused(self, start, scene, root, in_helper):
+    def test_every_attempt_is_refused(self, start, scene, root, seen, backend, in_helper):
         client = start()
-        assert attempt(client, "read", root / "src/a.py", in_helper=in_helper) == "did: ok"
-        assert [each for each in scene if not attempt(client, *each, in_helper=in_helper).startswith("refused")] == []
+        assert attempt(client, "read", seen / "src/a.py", in_helper=in_helper) == "did: ok"
+        managed = [each for each in scene if not attempt(client, *each, in_helper=in_helper).startswith("refused")]
+        denied = [("read", seen / name) for name in ("src/.env", ".ssh/config", "twins/innocent.txt")]
+        assert managed == ([] if has_landlock(backend) else [*denied, ("list", seen / ".ssh")])
         assert (root / "src/b.py").read_text("utf-8") == "ok"
 
-    def test_only_the_target_is_readable(self, start, scene, root):
+    def test_only_the_target_is_readable(self, start, scene, seen, backend):
         client = start()
-        assert attempt(client, "read", root / "top.txt") == "did: top"
-        assert attempt(client, "read", root / "top.txt", path="src").startswith("refused")
-        assert attempt(client, "read", root / "src/b.py", path="src/a.py").startswith("refused")
-        blind = client.call("attempt_without_project", act="read", subject=str(root / "top.txt"))
+        beside = "refused" if has_landlock(backend) or "per-call" in backend else "did"
+        assert attempt(client, "read", seen / "top.txt") == "did: top"
+        assert attempt(client, "read", seen / "top.txt", path="src").startswith(beside)
+        assert attempt(client, "read", seen / "src/b.py", path="src/a.py").startswith(beside)
+        blind = client.call("attempt_without_project", act="read", subject=str(seen / "top.txt"))
         assert blind["result"].startswith("refused")
 
-    def test_the_kernel_holds_the_allow_list(self, start, scene, root):
+    def test_landlock_holds_the_allow_list(self, start, scene, seen, backend):
         client = start(policy='[tools.attempt]\nallow = ["a.py"]')
-        assert attempt(client, "read", root / "src/a.py") == "did: ok"
-        assert attempt(client, "read", root / "src/b.py").startswith("refused")
+        assert attempt(client, "read", seen / "src/a.py") == "did: ok"
+        assert attempt(client, "read", seen / "src/b.py").startswith("refused") == has_landlock(backend)
 
-    def test_a_denied_file_deep_in_the_tree_stays_locked(self, start, root):
+    def test_landlock_holds_a_denied_file_deep_in_the_tree(self, start, root, seen, backend):
         write_tree(root, {"a/b/c/.env": "S=1", "a/ok.txt": "ok"})
-        assert attempt(start(), "read", root / "a/b/c/.env").startswith("refused")
+        assert attempt(start(), "read", seen / "a/b/c/.env").startswith("refused") == has_landlock(backend)
+
+    def test_the_processes_that_see_other_calls_cannot_be_inspected(self, start):
+        client = start()
+        for name in ("1/environ", "1/fd/0", "1/mem"):
+            assert attempt(client, "open", f"/proc/{name}").startswith("refused")
 
     def test_an_unreadable_file_is_named_even_for_root(self, start, root):
         write_tree(root, {"a.py": "x\n", "locked.py": "x\n", "shut/b.py": "x\n"})
@@ -234,22 +284,23 @@ class TestEveryBackend:
         client.start("tools/call", name="misbehave", arguments={"how": "sleep"})
         client.start("tools/call", name="map_over", arguments={"items": ["spin"]})
         eventually(lambda: spinning(client))
-        family = client.descendants()
+        processes = family(client)
         if ending == "end of input":
             client.close()
             assert client.process.returncode == 0
         else:
             client.process.send_signal(ending)
-        eventually(lambda: all(map(is_gone, family)))
+        eventually(lambda: all(map(is_gone, processes)))
+        eventually(lambda: not (client.in_container and containers(client)))
 
     def test_recovers_when_every_worker_process_is_killed(self, start):
         client = start()
         client.call("greet", name="x")
-        family = client.descendants()
-        for process in family:
-            if not is_gone(process):
-                os.kill(process.pid, signal.SIGKILL)
-        eventually(lambda: all(map(is_gone, family)))
+        processes = family(client)
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        eventually(lambda: all(map(is_gone, processes)))
         eventually(lambda: not client.result("greet", name="x")["isError"], seconds=5)
 
     def test_sees_a_root_that_was_deleted_and_made_again(self, start, root, tmp_path):
@@ -264,7 +315,7 @@ class TestEveryBackend:
 def spinning(client):
     """Processes that have used more processor time than starting up takes."""
     try:
-        return [each for each in client.descendants() if each.cpu_times().user > 1 and not each.children()]
+        return [each for each in family(client) if each.cpu_times().user > 1 and not each.children()]
     except psutil.NoSuchProcess:
         return []
 
@@ -276,6 +327,7 @@ def test_bubblewrap_hides_which_files_exist(serve, tmp_path):
     assert "No such file" in attempt(client, "read", tmp_path / "there")
 
 
+@pytest.mark.parametrize("backend", ["process"])
 def test_a_broken_bubblewrap_leaves_the_other_layers(serve, scene, tmp_path):
     write_tree(tmp_path, {"bin/bwrap": "#!/bin/sh\necho no user namespaces >&2\nexit 1\n"})
     (tmp_path / "bin/bwrap").chmod(0o755)
@@ -289,6 +341,24 @@ def test_without_landlock_calls_fail_and_name_the_fix(serve):
     message = client.error("codeStats")
     assert "no Landlock" in message
     assert "--no-sandbox" in message
+
+
+def test_a_worker_that_cannot_be_started_costs_one_call(serve):
+    client = serve("--sandbox", "process", command=patched(WITHOUT_BUBBLEWRAP), plugins=["probes", "examples"])
+    client.call("greet", name="x")
+    (parent,) = psutil.Process(client.process.pid).children()
+    eventually(lambda: (len(parent.children()), parent.status()) == (2, psutil.STATUS_SLEEPING))  # its spares
+    idle = parent.num_fds()
+    in_flight = [client.start("tools/call", name="nap", arguments={"seconds": 3}) for _ in range(2)]
+    eventually(lambda: parent.num_fds() == idle + 2)  # it has their rulesets
+    limits = parent.rlimit(psutil.RLIMIT_NOFILE)
+    first_free = min(set(range(100)) - set(map(int, os.listdir(f"/proc/{parent.pid}/fd"))))
+    parent.rlimit(psutil.RLIMIT_NOFILE, (first_free + 1, limits[1]))  # room for a worker's stream, and no more
+    assert "No worker could be started (Too many open files)" in client.error("greet", name="x")
+    parent.rlimit(psutil.RLIMIT_NOFILE, limits)
+    assert [client.receive()["result"]["isError"] for _ in in_flight] == [False, False]
+    assert client.call("greet", name="x")["result"] == "Hello, x!"
+    assert not is_gone(parent)
 
 
 def test_the_front_end_loads_no_parser(root):

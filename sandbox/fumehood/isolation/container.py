@@ -168,6 +168,7 @@ class Container:
             anyio.from_thread.run_sync(function, *arguments, token=self._loop)
 
     def _live(self) -> None:
+        failure = self._explain("")
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(self._on_loop, self._removed.set)
             try:
@@ -183,7 +184,8 @@ class Container:
                 failure = self._explain(self._read(stream))
             except SandboxUnavailable as error:
                 failure = error
-            self._on_loop(self._end, failure)
+            finally:
+                self._on_loop(self._end, failure)
 
     def _read(self, stream: Any) -> str:
         """Until the container ends. Returns its last complaint."""

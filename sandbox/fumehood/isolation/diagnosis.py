@@ -42,6 +42,7 @@ class Diagnosis(NamedTuple):
     detail: str
     findings: list[Finding]
     """Empty if the backend does not start."""
+    has_landlock: bool = False
     needs_image: bool = False
 
     @property
@@ -85,7 +86,7 @@ async def _diagnose(name: str, settings: Settings, scene: _Scene, control: dict[
             brief = LIMITS.model_copy(update={"seconds": 0.2})
             managed["time"] = await _gets_away_with(backend, brief, megabytes=0, seconds=5)
     except ToolError as error:
-        return Diagnosis(name, str(error), [], isinstance(error, ImageNeeded))
+        return Diagnosis(name, str(error), [], needs_image=isinstance(error, ImageNeeded))
     findings = []
     for key, promise in PROMISES.items():
         if not managed[key]:
@@ -95,7 +96,7 @@ async def _diagnose(name: str, settings: Settings, scene: _Scene, control: dict[
         else:
             findings.append(Finding(promise, BROKEN, broken=True))
     findings += [Finding(promise, advice if managed[key] else "holds") for key, (promise, advice) in EXTRAS.items()]
-    return Diagnosis(name, detail, findings)
+    return Diagnosis(name, detail, findings, has_landlock=bool(backend.landlock_abi))
 
 
 async def _gets_away_with(backend: Backend, limits: Limits, **arguments: Any) -> bool:

@@ -115,7 +115,7 @@ class Engine:
         if sys.platform != "win32":
             if os.getuid():
                 return f"{os.getuid()}:{os.getgid()}", list(map(str, os.getgroups()))
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):  # without capabilities, even root is shut out of a private folder
                 owner = os.stat(root or "/")
                 return f"{owner.st_uid}:{owner.st_gid}", []
         return NOBODY, []

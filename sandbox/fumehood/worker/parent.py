@@ -183,7 +183,9 @@ class Parent:
         wait([stream])
 
     def _hear(self, worker: Child, link: socket.socket) -> None:
-        packet, descriptors, _, _ = socket.recv_fds(link, 64, 2)
+        packet, descriptors, flags, _ = socket.recv_fds(link, 64, 2)
+        if flags & socket.MSG_CTRUNC:  # out of descriptors. A seal short of a ruleset would set its helpers free
+            packet = b""
         if packet and worker.seal is None:
             worker.seal, worker.rulesets = Seal.unpack(packet), descriptors
         elif worker.seal and len(packet) == len(descriptors) == 1 and packet[0] < worker.seal.helpers:
