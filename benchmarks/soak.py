@@ -10,9 +10,7 @@ import collections
 import contextlib
 import random
 import sys
-import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +22,7 @@ from tests.engine import contained_processes, containers
 
 AT_ONCE = 16
 ROUNDS = 5
-KILL_SECONDS = 0.1
+KILL_SHARE = 0.1
 PARENT_SHARE = 0.02
 SLACK = {"megabytes": 20, "descriptors": 2}
 """What the allocator and the pool of connections to the engine may keep."""
@@ -70,27 +68,13 @@ class Soak:
             len(containers(self.client)) if self.in_containers else 0,
         )
 
-    @contextlib.contextmanager
-    def killing(self) -> Iterator[None]:
-        done = threading.Event()
-        chance = random.Random(self.kills)
-
-        def kill() -> None:
-            while not done.wait(KILL_SECONDS):
-                with contextlib.suppress(psutil.NoSuchProcess, IndexError):
-                    family = self.family()
-                    parents = {each.ppid() for each in family}
-                    wanted = chance.random() < PARENT_SHARE
-                    chance.choice([each for each in family if (each.pid in parents) == wanted]).kill()
-                    self.kills += 1
-
-        thread = threading.Thread(target=kill)
-        thread.start()
-        try:
-            yield
-        finally:
-            done.set()
-            thread.join()
+    def kill_one(self) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess, IndexError):
+            family = self.family()
+            parents = {each.ppid() for each in family}
+            wants_a_parent = self.chance.random() < PARENT_SHARE
+            self.chance.choice([each for each in family if (each.pid in parents) == wants_a_parent]).kill()
+            self.kills += 1
 
     def run(self, count: int) -> None:
         waiting: dict[int, int] = {}
@@ -100,6 +84,8 @@ class Soak:
                 tool, arguments = self.calls[which]
                 waiting[self.client.start("tools/call", name=tool, arguments=arguments)] = which
                 count -= 1
+            if self.chance.random() < KILL_SHARE:
+                self.kill_one()
             answer = self.client.receive()
             expected = self.expected[waiting.pop(answer["id"])]  # a second answer would be a KeyError
             self.outcomes[_outcome(answer["result"], expected)] += 1
@@ -120,8 +106,7 @@ def main(backend: str, tree: str, calls: str = "5000") -> None:
         soak = Soak(client, backend)
         readings = []
         for _ in range(ROUNDS):
-            with soak.killing():
-                soak.run(int(calls) // ROUNDS)
+            soak.run(int(calls) // ROUNDS)
             readings.append(soak.usage())
             outcomes = soak.outcomes
             row(outcomes.total(), *(outcomes[each] for each in ("right", "failed", "wrong")), soak.kills, *readings[-1])
@@ -131,6 +116,7 @@ def main(backend: str, tree: str, calls: str = "5000") -> None:
         if last > first + SLACK.get(name, 0)
     ]
     faults += ["an answer was wrong"] * bool(outcomes["wrong"])
+    faults += ["it did not recover"] * (outcomes["failed"] > outcomes["right"])
     faults += ["a container was left"] * bool(soak.in_containers and containers(client))
     sys.exit(", ".join(faults) or None)
 
