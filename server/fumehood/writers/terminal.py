@@ -30,6 +30,8 @@ from fumehood.toolkit.document import (
 from fumehood.toolkit.visible import reveal, reveal_line
 
 PIPE_WIDTH = 160
+UNFOLDED_WIDTH = 10_000
+"""For a piped table of locations, which another program may want in one piece."""
 BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _STYLES = {Title: "bold", Notice: "bold yellow", Aside: "dim"}
@@ -96,7 +98,10 @@ def write_terminal(blocks: Iterable[Block]) -> None:
             case Paragraph():
                 console.print(_text(block.spans, _STYLES.get(type(block), "")), soft_wrap=not console.is_terminal)
             case Table():
-                console.print(_grid(block, console))
+                whole = not console.is_terminal and any(
+                    isinstance(cell, Location) for row in block.rows for cell in row
+                )
+                (Console(width=UNFOLDED_WIDTH) if whole else console).print(_grid(block, console))
             case Chart():
                 console.print(_grid(block.table, console, block.shares()))
             case Bullets():

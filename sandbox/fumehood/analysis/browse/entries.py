@@ -1,7 +1,7 @@
 """listFiles."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fumehood.analysis.browse.globs import select
 from fumehood.results.files import Entry, EntryKind, FileList
@@ -24,8 +24,9 @@ def _file_kind(path: str) -> EntryKind:
     return "pdf" if lower.endswith(".pdf") else "archive" if is_archive(lower) else "file"
 
 
-def _project_folders(project: Project) -> set[str]:
-    places = (path.rstrip("/").rpartition("/") for path in [*project.listing.files, *project.skipped])
+def project_folders(paths: Iterable[str]) -> set[str]:
+    """Those that hold a build file or a git repository."""
+    places = (path.rstrip("/").rpartition("/") for path in paths)
     return {folder for folder, _, name in places if name in PROJECT_MARKERS or name.endswith(PROJECT_SUFFIXES)}
 
 
@@ -33,7 +34,7 @@ def list_entries(project: Project, page: Page, glob: str | None, depth: int | No
     def shallow(paths: list[str]) -> list[str]:
         return [path for path in paths if depth is None or path.rstrip("/").count("/") < depth]
 
-    projects = _project_folders(project)
+    projects = project_folders([*project.listing.files, *project.skipped])
     project.skipped = {path: project.skipped[path] for path in shallow(list(project.skipped))}
     files = select(project, shallow(project.listing.files), glob)
     folders = set(select(project, shallow(project.listing.folders), glob, folders=True))

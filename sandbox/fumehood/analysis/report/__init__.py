@@ -1,0 +1,1 @@
+"""analyzeProject: the other analyses, told as nine stages."""

@@ -1,0 +1,1 @@
+"""The last stage: strengths, gaps and questions that only this code raises."""
