@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from fumehood.cli.audit import audit
 from fumehood.cli.call import call
 from fumehood.cli.config import config
 from fumehood.cli.doctor import doctor
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, call, config, doctor, image, policy, token],
+    commands=[serve, audit, call, config, doctor, image, policy, token],
     context_settings={"help_option_names": HELP_OPTIONS},
 )
 @click.version_option(package_name="fumehood", message="fumehood %(version)s")
@@ -45,7 +46,8 @@ def commands() -> None:
 
     \b
     To begin:
-      fumehood call codeStats ~/code/take-home    count a repository's code
+      fumehood audit take-home.zip                report on a folder or an archive
+      fumehood call codeStats ~/code/take-home    run one tool
       fumehood config claude-code --root ~/code   print the entry for your client
       fumehood doctor                             test the sandbox on this machine
     """
