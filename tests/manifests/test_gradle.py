@@ -19,6 +19,7 @@ a-b-c = "x:other:9"
         "ext.v = '2'\ndependencies { api \"x:y:$v\" }",
         "ext { vs = [y: '2', z: '3'] }\ndependencies { api \"x:y:${vs.y}\", \"x:y:$vs.y\", \"x:y:${vs['y']}\" }",
         "def g = 'x'; def v = 2\ndependencies { api \"${g}:y:${v}@jar\" }",
+        "ext { vs = [:] }\nvs += [y: '2']\ndef all = []\nall << \"x:y:$vs.y\"\ndependencies { api all }",
         "dependencies { api 'x:y:' + project.property('given') }",
         "dependencies { api \"x:y:${findProperty('absent') ?: '2'}\" }",
         "ext { set('v', '2') }\ndependencies { api \"x:y:${rootProject.ext.v}\" }",

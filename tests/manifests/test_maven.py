@@ -78,3 +78,7 @@ def test_maven_4_infers_the_parent(analyse):
     result = analyse({"pom.xml": pom("top", manages("x:y:4")), "a/pom.xml": child})
     assert versions(result) == {"x:y": "4"}
     assert {module["name"] for module in result["modules"]} == {"own:top", "own:a"}
+
+
+def test_the_last_of_two_declarations_counts(analyse):
+    assert rows(analyse({"pom.xml": pom("a", needs("x:y:1", "x:y:2"))})) == {("x:y", "2", "runtime")}

@@ -206,6 +206,10 @@ class Frame:
             words, expression = [*words, text_of(self.values.evaluate(rest[0].inside))], rest[2:]
         elif words and len(rest) > 1 and rest[0].kind == "=":
             expression = rest[1:]
+        elif words and len(rest) > 1 and rest[0].kind in ("+=", "<<"):
+            line = rest[0].line
+            before = [token for word in words for token in (Token(".", ".", line), Token("word", word, line))]
+            expression = [*before[1:], Token("+", "+", line), *rest[1:]]
         else:
             return False
         if words == ["artifact"] and "protobuf" in self.blocks:  # protoc and its plugins, which the build downloads

@@ -249,9 +249,13 @@ def _notation(function: str, arguments: Arguments) -> Value:
 
 def _add(terms: list[Value]) -> Value:
     terms = list(map(leaf, terms))
+    maps = [term for term in terms if isinstance(term, dict)]
+    if maps and len(maps) == len(terms):
+        return {name: value for each in maps for name, value in each.items()}
+    if terms and isinstance(terms[0], list):
+        return [item for term in terms for item in (term if isinstance(term, list) else [term])][:MAX_ITEMS]
     if not terms or not isinstance(terms[0], Text):
-        lists = [term for term in terms if isinstance(term, list)]
-        return [item for term in lists for item in term][:MAX_ITEMS] if lists and len(lists) == len(terms) else None
+        return None
     texts = [term if isinstance(term, Text) else Text("${…}", None, COMPUTED) for term in terms]
     if sum(len(term.text) for term in texts) > MAX_LENGTH:
         return None

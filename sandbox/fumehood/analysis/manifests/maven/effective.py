@@ -83,9 +83,9 @@ class Effective:
                 yield Element(pom, child)
 
     def merged(self, *tags: str) -> dict[Key, Element]:
-        """The same by key: the nearest section wins."""
+        """The same by key: the nearest section wins, and within a section the last."""
         found: dict[Key, Element] = {}
-        for element in self.elements(*tags):
-            key = self.key(element)
-            found.setdefault(key, element)
+        for pom, section in self.sections:
+            own = [Element(pom, child) for child in reduce(Node.__getitem__, tags, section)]
+            found |= {key: element for element in own if (key := self.key(element)) not in found}
         return found
