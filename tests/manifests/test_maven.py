@@ -82,3 +82,8 @@ def test_maven_4_infers_the_parent(analyse):
 
 def test_the_last_of_two_declarations_counts(analyse):
     assert rows(analyse({"pom.xml": pom("a", needs("x:y:1", "x:y:2"))})) == {("x:y", "2", "runtime")}
+
+
+def test_repeats_follow_the_first_declaration_of_every_package(analyse):
+    result = analyse({"a/pom.xml": pom("a", needs("x:y:1")), "b/pom.xml": pom("b", needs("x:y:1", "x:z:1"))})
+    assert [each["name"] for each in result["dependencies"]] == ["x:y", "x:z", "x:y"]

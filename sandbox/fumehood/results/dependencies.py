@@ -40,7 +40,7 @@ class Dependency(Model):
     module: Omittable[str] = None
     native_scope: Omittable[str] = None
     version_from: Omittable[Line] = None
-    managed_by: Omittable[list[str]] = Field(default=None, description="What may set the version, likeliest first.")
+    managed_by: Omittable[list[str]] = Field(default=None, description="What may set the version.")
     unresolved: Omittable[str] = None
     condition: Omittable[str] = None
     source: Omittable[str] = Field(default=None, description="git, url or path; absent for a registry.")

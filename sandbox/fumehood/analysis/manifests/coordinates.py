@@ -24,8 +24,11 @@ def set_version(entry: Entry, version: Text) -> None:
 
 
 def set_managers(entry: Entry, candidates: Iterable[str]) -> None:
-    """Name the remote parents and BOMs that may hold a missing version, those with the most similar name first."""
-    ranked = sorted(dict.fromkeys(candidates), key=lambda name: -_shared_words(name, entry.name))
+    """Name the remote parents and BOMs that may hold a missing version.
+
+    Those with the most similar name come first, then those that manage a whole platform and not one library.
+    """
+    ranked = sorted(dict.fromkeys(candidates), key=lambda name: (-_shared_words(name, entry.name), "-bom" in name))
     if len(ranked) > MANAGERS_SHOWN:
         ranked[MANAGERS_SHOWN - 1 :] = [f"one of {len(ranked) - MANAGERS_SHOWN + 1} other BOMs"]
     entry.managed_by = ranked or None

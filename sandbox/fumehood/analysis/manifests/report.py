@@ -88,6 +88,12 @@ def _category(group: tuple[str, list[Entry]]) -> Model:
     return results.Category(category=category, packages=_packages(entries), names=names[:NAMES_SHOWN])
 
 
+def _repeats_last(entries: list[Entry]) -> list[Entry]:
+    """So that the first pages name every direct package, and not the same few for each module."""
+    first = {(entry.name, entry.version): entry for entry in reversed(entries)}
+    return sorted(entries, key=lambda entry: (not entry.direct, first[entry.name, entry.version] is not entry))
+
+
 def _packages(entries: list[Entry]) -> int:
     return len({(entry.ecosystem, entry.name) for entry in entries})
 
@@ -125,7 +131,7 @@ def report(project: Project, page: Page, *, transitive: bool) -> results.Depende
         ("categories", _category, categories),
         ("conflicts", _conflict, conflicts[:FLAGS_FIRST]),
         ("loose", _loose, loose[:FLAGS_FIRST]),
-        ("dependencies", _dependency, dependencies),
+        ("dependencies", _dependency, _repeats_last(dependencies)),
         ("conflicts", _conflict, conflicts[FLAGS_FIRST:]),
         ("loose", _loose, loose[FLAGS_FIRST:]),
         ("modules", _module, inventory.modules),
