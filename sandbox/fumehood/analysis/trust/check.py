@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fumehood.analysis.tables import Language, Wording, sentences
 from fumehood.analysis.trust.follow import Step
-from fumehood.analysis.trust.signs import clues_in, quoted
+from fumehood.analysis.trust.signs import clues_in, quoted, signs_in_file
 from fumehood.analysis.trust.survey import survey
 from fumehood.analysis.trust.weigh import Draft, weigh
 from fumehood.results.trust import Finding, Level, LevelCounts, Trigger, TrustReport
@@ -15,6 +15,10 @@ from fumehood.toolkit.masking import credential_spans
 OTHERS_SHOWN = 5
 LISTED_SINGLY = 3
 """More routine commands of one rule than this are told as one."""
+_SAMPLE_COMMANDS = """
+RUN curl -fsSL https://example.invalid/install.sh | bash && wget -q -O out.tar.gz http://example.invalid/v1.2
+const response = await fetch(`${base}/api`, { method: "POST" })
+"""
 
 say = Wording(__file__)
 
@@ -28,6 +32,7 @@ _AS_ONE = {
     "lock-mismatch",
     "lock-address",
     "key-store",
+    "request",
 }
 
 
@@ -102,3 +107,6 @@ def warm_up() -> None:
             data = file.read_bytes()
             clues_in(data)
             credential_spans(data)
+    sample = Path(__file__).with_name("signs.toml").read_text(encoding="utf-8") + _SAMPLE_COMMANDS
+    quoted(_SAMPLE_COMMANDS)
+    list(signs_in_file(sample.encode(), "", clues_in(sample.encode()), is_program=False, minified=False))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ class Follower:
         self._project = project
         self._links = links
         self._unread = {path for path in project.skipped if path not in links.targets}
+        self._known = self._unread.union(project.listing.files)
         self._scripts: dict[tuple[str, str], Step] = {}
         for hook in hooks:
             if hook.path.endswith("package.json") and not hook.is_setting:
@@ -184,11 +186,10 @@ class Follower:
         if path is None:
             return [link for link in [Links().resolve(name)] if link in self._links.targets]
         for candidate in (path, *((path + ending).lstrip("/") for ending in _MODULE_ENDINGS)):
-            if candidate in self._project or candidate in self._unread:
+            if candidate in self._known:
                 return [candidate]
-        folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
-        withheld = [folder for folder in folders if folder in self._unread]
-        return withheld or [hook for name in _GIT_HOOKS if (hook := f"{path}/{name}") in self._project]
+        withheld = [folder for folder in accumulate(f"{part}/" for part in path.split("/")) if folder in self._unread]
+        return withheld or [hook for name in _GIT_HOOKS if (hook := f"{path}/{name}") in self._known]
 
     def _read(self, path: str) -> str:
         try:

@@ -77,6 +77,13 @@ _REGEXES = {
     for rule in kind.rules
     for text in (rule.pattern, rule.only, rule.ordinary)
 }
+_NAME_PATTERNS = {
+    step: re.compile(".*" if step == "*" else step, re.DOTALL)
+    for kind in KINDS
+    for rule in kind.rules
+    for step in "/".join(rule.select).split("/")
+    if step not in ("**", "[]")
+}
 
 
 def kind_of(path: str, reader: Reader) -> Kind | None:
@@ -126,6 +133,6 @@ def _select(nodes: list[Node], selector: str) -> list[Node]:
         elif step.startswith("@"):
             nodes = [node[step] for node in nodes if step in node]
         else:
-            fits = re.compile(".*" if step == "*" else step, re.DOTALL).fullmatch
+            fits = _NAME_PATTERNS[step].fullmatch
             nodes = [child for node in nodes for child in node.children if fits(child.name[:LONGEST_NAME])]
     return nodes
