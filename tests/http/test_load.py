@@ -103,7 +103,7 @@ def test_a_caller_at_a_limit_is_told_to_retry_and_others_are_served(two_callers)
 
 @pytest.mark.parametrize("processes", [2, 12])
 def test_helpers_count_against_the_caller(serve_http, root, processes):
-    server = serve_http(f"[http]\ncaller_processes = {processes}", plugins=["helpers"])
+    server = serve_http(f"[http]\ncaller_processes = {processes}", plugins=["serving"])
     write_tree(root, {f"{number}.txt": "" for number in range(8)})
     helpers = server.client().call("count_helpers")["result"]
     assert helpers == min(processes // 2, len(psutil.Process().cpu_affinity()))

@@ -142,6 +142,8 @@ def with_public_key_as_secret(claims):
         (lambda claims: signed(claims, CURVE_KEY, "ES256"), "not its key's"),
         (lambda claims: signed(claims, None, "none"), "not signed"),
         (with_public_key_as_secret, "not signed"),
+        (lambda claims: base64.b64encode(b"[" * 30_000).decode() + ".e30.AA", "not a valid JWT"),
+        (lambda claims: base64.b64encode(b'{"alg":"RS256","kid":[]}').decode() + ".e30.AA", "not a valid JWT"),
         (lambda claims: "a.b.c", "not a valid JWT"),
         (lambda claims: "fumehood_guess", "unknown"),
     ],

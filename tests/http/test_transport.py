@@ -2,6 +2,8 @@
 
 import json
 import socket
+import subprocess
+import sys
 
 import anyio
 import httpx2
@@ -9,7 +11,7 @@ import mcp
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.client import META
+from tests.client import FUMEHOOD, META
 from tests.http.harness import HttpClient, free_port, make_certificate, serving, stateless
 from tests.support import PLUGINS, eventually, fumehood, write_tree
 
@@ -77,6 +79,12 @@ def test_batches_are_for_one_revision(served):
     batch = [PING, PING | {"id": 2}]
     assert sorted(each["id"] for each in served.client().http(batch).messages[0]) == [1, 2]
     assert served.client().http(batch, {"MCP-Protocol-Version": "2025-06-18"}).status == 400
+
+
+def test_completion_offers_a_prompts_choices(serve_http):
+    reference, argument = {"type": "ref/prompt", "name": "paint"}, {"name": "colour", "value": "gr"}
+    answer = serve_http(plugins=["serving"]).client().request("completion/complete", ref=reference, argument=argument)
+    assert answer["result"]["completion"]["values"] == ["green", "grey"]
 
 
 def test_a_name_outside_ascii_agrees_with_its_header(served):
@@ -161,6 +169,8 @@ def test_oversized_and_slow_requests_are_cut_off(served):
     assert answer_to(served, head(served, "Transfer-Encoding: chunked") + chunks) == b"HTTP/1.1 413"
     assert answer_to(served, head(served, "Content-Length: 10") + b"{") == b"HTTP/1.1 408"
     assert answer_to(served, b"POST /mcp HTTP/1.1\r\nX: " + b"x" * 70_000) == b"HTTP/1.1 400"
+    trailers = head(served, "Transfer-Encoding: chunked") + b"0\r\nX: " + b"x" * 2_000_000
+    assert answer_to(served, trailers) in (b"HTTP/1.1 400", b"")
     assert answer_to(served, b"POST /mcp HTTP/1.1\r\nHost: loc") == b""
 
 
@@ -222,6 +232,7 @@ PROXIED = ["--behind-tls-proxy", "--url", "https://fumehood.example/mcp"]
         ("[auth]\nanonymous = true", ["--http", "0", *PROXIED], "loopback only"),
         ("[auth]\nissuer = 'http://login.example'", ["--http", "0"], "auth.issuer must begin with https://"),
         ("[auth]\nissuer = 'http://127.0.0.1:1'", ["--http", "0"], "[[access]] rules must say"),
+        ("[auth]\naudience = 'fumehood'", ["--http", "0"], "auth.audience needs auth.issuer"),
         ("[auth]\ntokens = 'missing.json'", ["--http", "0"], "Cannot read the tokens"),
         ("[[access]]\nsubjects = ['*']", ["--http", "0", "--no-sandbox"], "one root's calls out of another's"),
     ],
@@ -231,6 +242,14 @@ def test_it_refuses_to_start(write_policy, root, policy, options, complaint):
     assert done.returncode != 0
     assert complaint in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_stdio_imports_nothing_that_only_http_needs(root):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *FUMEHOOD[1:], "--root", root], input=b"", capture_output=True, check=True
+    )
+    imported = {line.split(b"|")[-1].strip().decode() for line in done.stderr.splitlines()}
+    assert imported & {"anyio", "starlette", "uvicorn", "jwt", "prometheus_client"} == {"anyio"}
 
 
 def test_a_port_in_use_is_named(root):

@@ -1,5 +1,6 @@
 """A service for one known caller: each call waits its turn, and is put on record before it is answered."""
 
+import contextlib
 import getpass
 import time
 from collections.abc import Callable
@@ -86,13 +87,20 @@ class Attendant(Service):
         otherwise: Decision = "allowed" if was_granted else "invalid"
         return next((decision for kind, decision in _DECISIONS.items() if isinstance(error, kind)), otherwise)
 
+    def _asked(self, name: str, arguments: object) -> list[Step]:
+        """As the caller wrote them. Only paths are kept: other arguments can be passwords, or quote a file."""
+        arguments = arguments if isinstance(arguments, dict) else {}
+        steps = [Step(name, path if isinstance(path := arguments.get("path"), str) else None)]
+        if (tool := self.registry.tools.get(name)) and (step := tool.next_step):
+            with contextlib.suppress(InvalidArguments):
+                if path := tool.signature.check(arguments)[step.path]:
+                    steps.append(Step(step.name, str(path)))
+        return steps
+
     def _record(self, entry: Entry, context: Context) -> None:
-        """Of the arguments only the path is kept: others can be passwords, or quote a file."""
-        arguments = context.params.get("arguments")
-        name = context.params.get(NAMING_PARAMS[entry.method or ""])
-        path = arguments.get("path") if isinstance(arguments, dict) else None
-        entry.tool = name if isinstance(name, str) else None
-        entry.target = entry.steps[0].target if entry.steps else path if isinstance(path, str) else None
+        if isinstance(name := context.params.get(NAMING_PARAMS[entry.method or ""]), str):
+            entry.tool = name
+            entry.steps += self._asked(name, context.params.get("arguments"))[len(entry.steps) :]
         if self._observe:
             self._observe(entry)
         if self._audit:

@@ -42,7 +42,6 @@ class Entry:
     address: str | None = None
     method: str | None = None
     tool: str | None = None
-    target: str | None = None
     steps: list[Step] = field(default_factory=list)
     outcome: str | None = None
     isolation: str | None = None
@@ -58,7 +57,7 @@ class Entry:
             "address": self.address,
             "method": self.method,
             "tool": _shown(self.tool),
-            "target": _shown(self.target),
+            "target": _shown(self.steps[0].target) if self.steps else None,
             "followUps": [{"tool": step.tool, "target": _shown(step.target)} for step in self.steps[1:]],
             "decision": self.decision,
             "outcome": self.outcome,

@@ -4,6 +4,7 @@ import ipaddress
 import socket
 import ssl
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from fumehood.toolkit.errors import FumehoodError
@@ -15,6 +16,7 @@ class AddressError(FumehoodError):
     """The server cannot listen as it was asked to, or should not."""
 
 
+@lru_cache(64)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -22,6 +24,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+@lru_cache(64)
 def host_of(url: str) -> str:
     """In lower case and without a port, or empty if there is none."""
     try:

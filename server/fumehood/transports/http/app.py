@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+import anyio
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 REFUSALS_LOGGED_PER_SECOND, REFUSALS_LOGGED_AT_ONCE = 10, 100
 """For each caller. A flood must not fill the disk, since a log that cannot be written stops everyone's calls."""
+PAUSE_BEFORE_429_SECONDS = 0.05
+"""Without it, a client that retries at once keeps a processor busy with refusing it."""
 _STATUS_HEADERS = {
     405: {"allow": "POST"},
     408: {"connection": "close"},
@@ -166,4 +169,6 @@ class _Door:
             with visit.site.in_use(), contextlib.suppress(ClientDisconnect):
                 await self.handler(visit)
         except Refusal as refusal:
+            if refusal.status == 429:
+                await anyio.sleep(PAUSE_BEFORE_429_SECONDS)
             await self.app.refuse(visit, refusal)(scope, receive, send)

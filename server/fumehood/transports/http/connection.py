@@ -1,8 +1,11 @@
 """The bounds that uvicorn leaves open: on the size of a request's head, and on a client that stalls."""
 
 import asyncio
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from fumehood.transports.http.app import App
 
 HEAD_BYTES = 1 << 16
 """Room for a JWT with hundreds of groups."""
@@ -14,8 +17,8 @@ class Connection(HttpToolsProtocol):
     """While it is the client's move, a clock runs."""
 
     _clock: asyncio.TimerHandle | None = None
-    _head_bytes: int | None = 0
-    """None while a body is being read."""
+    _head_bytes = 0
+    """Received since the last part of a body. Trailers count as a head."""
 
     def _allow(self, seconds: float | None) -> None:
         if self._clock:
@@ -24,8 +27,7 @@ class Connection(HttpToolsProtocol):
 
     @property
     def _patience(self) -> float:
-        seconds: float = self.config.app.site.limits.receive_seconds  # type: ignore[union-attr]
-        return seconds
+        return cast(App, self.config.app).site.limits.receive_seconds
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -36,20 +38,19 @@ class Connection(HttpToolsProtocol):
         self._allow(None)
 
     def data_received(self, data: bytes) -> None:
-        if self._head_bytes is not None:
-            self._head_bytes += len(data)
+        self._head_bytes += len(data)
         super().data_received(data)
-        if (self._head_bytes or 0) > HEAD_BYTES and not self.transport.is_closing():
+        if self._head_bytes > HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response("The request's headers are too large.")
 
     def on_headers_complete(self) -> None:
-        self._head_bytes = None
+        self._head_bytes = 0
         self._allow(None)
         super().on_headers_complete()
 
-    def on_message_complete(self) -> None:
+    def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
-        super().on_message_complete()
+        super().on_body(body)
 
     def on_response_complete(self) -> None:
         if not self.pipeline:

@@ -6,6 +6,7 @@ import json
 import logging
 import math
 import time
+import urllib.error
 import urllib.request
 from typing import Any
 from urllib.parse import urlsplit

@@ -59,6 +59,8 @@ class Site:
     def _check(self, settings: AuthTable, address: Address, last: "Site | None") -> None:
         if settings.anonymous and not address.is_local:
             raise PolicyError("auth.anonymous is accepted on loopback only, and not behind a proxy.")
+        if not settings.issuer and (idle := settings.model_fields_set - {"anonymous", "tokens"}):
+            raise PolicyError(f"auth.{min(idle)} needs auth.issuer.")
         for key, url in {"issuer": settings.issuer, "jwks_url": settings.jwks_url}.items():
             if url is not None and not is_secure(url):
                 raise PolicyError(f"auth.{key} must begin with https://.")

@@ -1,10 +1,12 @@
 """The life of an HTTP server: start, reload on SIGHUP, and drain on SIGTERM."""
 
+import contextlib
 import logging
 import signal
 import sys
 from dataclasses import replace
 from types import FrameType
+from typing import cast
 
 import anyio
 import click
@@ -32,8 +34,18 @@ class _Uvicorn(uvicorn.Server):
         """Unlike uvicorn's own, this does not raise the signal again afterwards: the sandbox is still to close."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
-        if isinstance(self.config.app, App):
-            self.config.app.is_draining = True
+        cast(App, self.config.app).is_draining = True
+
+
+def _allow_many_descriptors() -> None:
+    """The usual soft limit of 1,024 would let idle connections use up what calls need."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, 2 * MAX_CONNECTIONS)
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 class HttpTransport(Transport):
@@ -43,6 +55,7 @@ class HttpTransport(Transport):
         self._metrics = Metrics(self._turns)
 
     async def serve(self, load: Load) -> None:
+        _allow_many_descriptors()
         with self._address.listen() as listener:
             self._address = replace(self._address, port=listener.getsockname()[1])
             app = App(await self._open_site(load, None), self._metrics)
