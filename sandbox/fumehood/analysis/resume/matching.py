@@ -35,7 +35,7 @@ _REMARK = re.compile(
 _ROLES = ("product", "test", "example", "docs")
 
 
-class _Sighting(NamedTuple):
+class Sighting(NamedTuple):
     rank: tuple[int, ...]
     """The least is the best evidence."""
     path: str
@@ -62,7 +62,7 @@ def _patterns(names: tuple[str, ...]) -> tuple[re2.Set, list[tuple[str, re2._Reg
     return together, apart
 
 
-def _sightings(names: tuple[str, ...], reader: Reader, path: str) -> dict[str, _Sighting]:
+def _sightings(names: tuple[str, ...], reader: Reader, path: str) -> dict[str, Sighting]:
     data = reader.read_source(path)
     language = identify(path.rpartition("/")[2], data)
     is_build, is_settings = bool(_BUILD_FILE.search(path)), bool(_SETTINGS_FILE.search(path))
@@ -70,7 +70,7 @@ def _sightings(names: tuple[str, ...], reader: Reader, path: str) -> dict[str, _
 
     def note(name: str, strength: int, start: int) -> None:
         rank = _ROLES.index(role_of(path)), strength, path.count("/")
-        found[name] = _Sighting(rank, path, data.count(b"\n", 0, start) + 1)
+        found[name] = Sighting(rank, path, data.count(b"\n", 0, start) + 1)
 
     if is_build or is_settings or (language and language.kind == "code"):
         together, apart = _patterns(names)
@@ -102,9 +102,8 @@ def _code_starts(data: bytes) -> Iterator[int]:
     return (line.start() for line in re.finditer(rb"(?m)^.*\w.*", data[:20_000]) if not _REMARK.match(line[0]))
 
 
-def match_project(project: Project, report: ResumeReport) -> ProjectMatch:
-    entries = report.profile.entries
-    names = tuple(dict.fromkeys(name for entry in entries for name in entry.technologies))
+def find_technologies(project: Project, names: tuple[str, ...]) -> dict[str, Sighting]:
+    """The best evidence for each of them that the project shows."""
     own_paths = re.compile("|".join(f"(?:{path})" for name in names if (path := _technology(name).path)) or "$^")
     paths = [
         path
@@ -114,10 +113,16 @@ def match_project(project: Project, report: ResumeReport) -> ProjectMatch:
         or own_paths.search(path)
         if not is_vendored(path) and not _NO_EVIDENCE.search(path)
     ]
-    best: dict[str, _Sighting] = {}
+    best: dict[str, Sighting] = {}
     for _, found in project.map(partial(_sightings, names), paths if names else []):
         for name, sighting in found.items():
             best[name] = min(sighting, best.get(name, sighting))
+    return best
+
+
+def match_project(project: Project, report: ResumeReport) -> ProjectMatch:
+    entries = report.profile.entries
+    best = find_technologies(project, tuple(dict.fromkeys(name for entry in entries for name in entry.technologies)))
     fits = {index: _fit(entry, best, project.path) for index, entry in enumerate(entries)}
     ranked = sorted((index for index in fits if fits[index] > (False, 0)), key=fits.__getitem__, reverse=True)
     if not ranked:
@@ -132,7 +137,7 @@ def match_project(project: Project, report: ResumeReport) -> ProjectMatch:
     )
 
 
-def _fit(entry: EntrySummary, seen: dict[str, _Sighting], path: str) -> tuple[bool, float]:
+def _fit(entry: EntrySummary, seen: dict[str, Sighting], path: str) -> tuple[bool, float]:
     """Whether the entry names the repository, and then how many of its technologies are seen, and what share."""
     folder = re.sub(r"(?:-main|-master)?(?:\.zip|\.tar\.gz|\.tgz)?$", "", re.split("[/:]", path)[-1].lower())
     name = r"[\W_]?".join(re.findall(r"[^\W_]+", folder))
@@ -143,7 +148,7 @@ def _fit(entry: EntrySummary, seen: dict[str, _Sighting], path: str) -> tuple[bo
     return is_named, count * count / (len(entry.technologies) or 1)
 
 
-def _claim(project: Project, name: str, sighting: _Sighting | None) -> Claim:
+def _claim(project: Project, name: str, sighting: Sighting | None) -> Claim:
     if not sighting:
         return Claim(name=name, status="not seen here")
     quote = project.read_text(sighting.path).split("\n")[sighting.line - 1].strip()[:120]
