@@ -248,3 +248,9 @@ def test_a_reload_takes_good_files_and_spares_running_calls(serve_http, write_po
         assert alice.call("readFile", path="app.py")["text"] == "x = 1\n"
         assert b'"isError":false' in response.read()
     eventually(lambda: all(map(is_gone, old_sandbox)))
+
+
+def test_explain_decides_for_a_caller(home):
+    explain = ["policy", "explain", "--policy", home / "policy.toml", "readFile", "mine:note.txt"]
+    assert "inbox/alice" in fumehood(*explain, "--as", "alice", "--group", "engineering").stdout
+    assert "Denied." in fumehood(*explain, "--as", "alice", "--group", "hiring").stdout

@@ -3,10 +3,13 @@ import json
 import shutil
 import time
 
+from reportlab.pdfgen.canvas import Canvas
+
 from tests.http.harness import HttpClient, stateless, write_tokens
 from tests.support import eventually, fumehood, write_tree
 
 AUDITED = "[audit]\nfile = 'audit.jsonl'\n"
+RESUME = "Ada Example|ada@example.com|Education|Example University, 2019 - 2023|Experience|Built shops|Skills|Django"
 RULES = "[auth]\ntokens = 'tokens.json'\n[[access]]\nsubjects = ['*']\ntools = ['searchCode', 'nap']\nroots = ['*']\n"
 
 
@@ -47,6 +50,34 @@ def test_each_call_and_refusal_is_one_line_that_quotes_nothing(serve_http, root,
     assert min(first["ms"], first["bytes"]) > 0
     assert not [word for word in ("needle", "content", "hunter2", "fumehood_") if word in log.read_text("utf-8")]
     assert log.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_follow_up_obeys_the_rules_and_is_on_record(serve_http, root, tmp_path):
+    write_tree(root, {"code/app.py": "import django\n", "resumes/.keep": ""})
+    resume = Canvas(str(root / "resumes/ada.pdf"))
+    for number, line in enumerate(RESUME.split("|")):
+        resume.drawString(72, 720 - 24 * number, line)
+    resume.save()
+    write_tokens(tmp_path / "tokens.json", {"recruiter": [], "lead": []})
+    server = serve_http(f"""{AUDITED}
+        [auth]
+        tokens = "tokens.json"
+        [roots]
+        code = "root/code"
+        resumes = "root/resumes"
+        [[access]]
+        subjects = ["*"]
+        tools = ["analyzeResume"]
+        roots = ["*"]
+        [[access]]
+        subjects = ["lead"]
+        tools = ["readFile"]
+        roots = ["code"]""")
+    arguments = {"path": "resumes:ada.pdf", "project": "code:."}
+    assert server.client("fumehood_lead").call("analyzeResume", **arguments)
+    assert server.client("fumehood_recruiter").error("analyzeResume", **arguments).startswith("You have been given no")
+    logged = [(each["decision"], each["followUps"][0]["target"]) for each in entries(tmp_path / "audit.jsonl")]
+    assert logged == [("allowed", str(root / "code")), ("denied", "code:.")]
 
 
 def test_stdio_is_audited_and_the_log_can_be_rotated(serve, tmp_path):

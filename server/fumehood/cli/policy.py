@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import click
 
 from fumehood.cli.options import load_policy, policy_option, root_option
+from fumehood.policy.access import Caller, access_rules, narrow, rules_for
 from fumehood.policy.policy import Policy
 from fumehood.policy.roots import working_directory
 from fumehood.service.registry import Registry
@@ -38,13 +39,20 @@ def check(file: str, roots: Sequence[str]) -> None:
 @click.argument("path")
 @root_option
 @policy_option
-def explain(tool: str, path: str, roots: Sequence[str], policy_name: str | None) -> None:
+@click.option("--as", "subject", metavar="SUBJECT", help="Decide for this HTTP caller, by the [[access]] rules.")
+@click.option("--group", "groups", multiple=True, metavar="GROUP", help="One of that caller's groups.")
+def explain(
+    tool: str, path: str, roots: Sequence[str], policy_name: str | None, subject: str | None, groups: Sequence[str]
+) -> None:
     """Show the rule that decides whether TOOL may read PATH.
 
     PATH is as a client would give it: absolute, or relative to a root. The exit status is 1 if it is denied.
     """
     loaded = load_policy(policy_name, roots, working_directory())
-    registry = Registry(checked_catalog(loaded), loaded)
+    registry = Registry(catalog := checked_catalog(loaded), loaded)
+    if (subject or groups) and (rules := access_rules(loaded)):
+        caller = Caller(subject or "", frozenset(groups))
+        loaded, _ = narrow(loaded, catalog, caller.subject, rules_for(caller, rules))
     try:
         if loaded.enables(tool) and not registry.tool(tool).reads_files:
             raise Denied(f"{tool} takes no path, and may read no file.")

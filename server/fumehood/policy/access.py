@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fumehood.policy.file import AccessRule, PolicyError
-from fumehood.policy.policy import Layer, Policy
+from fumehood.policy.policy import Layer, Policy, Scope
 from fumehood.policy.private import is_folder_name, is_own_folder
 from fumehood.toolkit.declarations import Kind
 from fumehood.toolkit.errors import Denied, did_you_mean
@@ -44,16 +44,16 @@ class CallerPolicy(Policy):
     def allows_resource(self, uri: str) -> bool:
         return super().allows_resource(uri) and self.whole.allows_resource(uri)
 
-    def grant(self, tool: str, path: str) -> Grant:
+    def _decide(self, tool: str, path: str) -> tuple[Grant, Scope]:
         if not self.enables(tool) or not self.roots_for(tool):
             raise Denied("You have been given no folder for this. Ask whoever runs this server.")
         try:
-            grant = super().grant(tool, path)
+            grant, scope = super()._decide(tool, path)
         except Denied as refusal:
             raise Denied(" ".join([str(refusal), *map(self._absence, self._missing(tool))])) from None
         if missing := [name for name in self._missing(tool) if str(self.roots[name]) == grant.root]:
             raise Denied(self._absence(missing[0]))
-        return grant
+        return grant, scope
 
     def _missing(self, tool: str) -> list[str]:
         roots = self.roots_for(tool)

@@ -33,7 +33,7 @@ class DenyRule(NamedTuple):
     source: str
 
 
-class _Scope(NamedTuple):
+class Scope(NamedTuple):
     """What holds for one tool in one root."""
 
     grant: Grant
@@ -53,8 +53,8 @@ class Policy:
     roots_are_implied: bool = False
     """No one chose them, so they must not be a way under a denied folder."""
     private_roots: Roots = field(default_factory=dict)
-    """Of each `{subject}` root, the folder that holds the callers' own. No call is ever granted that folder."""
-    _scopes: dict[tuple[str, str], _Scope] = field(default_factory=dict, init=False, compare=False)
+    """Of each `{subject}` root, the folder that holds the callers' own. No caller is granted that folder."""
+    _scopes: dict[tuple[str, str], Scope] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def load(cls, name: str | None = None, root_options: Sequence[str] = ()) -> Self:
@@ -124,7 +124,7 @@ class Policy:
         reason = f"the rule {rule.pattern} ({rule.source}) lifts its denial" if rule else "no deny rule matches it"
         return f"{tool} may read {grant.shown}: it is in the root {grant.root}, and {reason}."
 
-    def _decide(self, tool: str, path: str) -> tuple[Grant, _Scope]:
+    def _decide(self, tool: str, path: str) -> tuple[Grant, Scope]:
         if not self.enables(tool):
             raise Denied(f"The policy disables {tool} (enabled = false in [tools.{tool}]).")
         if not self.roots:
@@ -147,7 +147,7 @@ class Policy:
                 raise Denied(f"{grant.shown} is denied: the policy's allow list for {tool} is {', '.join(allow)}.")
         return grant, scope
 
-    def _scope(self, tool: str, name: str) -> _Scope:
+    def _scope(self, tool: str, name: str) -> Scope:
         if (tool, name) not in self._scopes:
             root = self.roots[name]
             default = list(_deny_rules(self.layers[0], tool))
@@ -169,7 +169,7 @@ class Policy:
             above = default + [rule for rule in operator if self.roots_are_implied or rule.pattern.startswith("!")]
             denying = Patterns([rule.pattern for rule in above], folded=True).excluding(root.as_posix(), True)
             denied_by = above[denying.index] if denying else None
-            self._scopes[tool, name] = _Scope(grant, rules, Patterns(grant.deny, folded=True), denied_by)
+            self._scopes[tool, name] = Scope(grant, rules, Patterns(grant.deny, folded=True), denied_by)
         return self._scopes[tool, name]
 
 

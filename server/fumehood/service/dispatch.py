@@ -122,6 +122,8 @@ class Dispatcher:
         try:
             second = self._policy.grant(step.policy_of, path)
         except Denied as denial:
+            if not self._policy.enables(step.policy_of):  # an HTTP caller is not told of a tool that is withheld
+                raise
             raise Denied(f"{tool.name} may read there only what {step.policy_of} may. {denial}") from None
         paging = {name: arguments.get(name) for name in ("cursor", "maxBytes")} if tool.is_paged else {}
         whole = {**arguments, "cursor": None, "maxBytes": HANDOVER_BYTES} if tool.is_paged else arguments
