@@ -109,7 +109,7 @@ def test_every_tool_gives_the_same_answers_as_in_a_process(start, project, backe
 
 
 @both
-@pytest.mark.parametrize("name", ['my 代码, "v2": a=b', "-x $HOME"])
+@pytest.mark.parametrize("name", ['my 代码, "v2"', "-x: a=b $HOME"])
 def test_any_folder_name_mounts(start, tmp_path, backend, name):
     root = write_tree(tmp_path / name, {f"{name}/a.py": "x = 1\n"})
     client = start(backend, roots=[f"code={root}"])

@@ -158,11 +158,6 @@ class TestConfined:
         write_tree(root, {"a/b/c/.env": "S=1", "a/ok.txt": "ok"})
         assert attempt(start(), "read", seen / "a/b/c/.env").startswith("refused") == has_landlock(backend)
 
-    def test_the_processes_that_see_other_calls_cannot_be_inspected(self, start):
-        client = start()
-        for name in ("1/environ", "1/fd/0", "1/mem"):
-            assert attempt(client, "open", f"/proc/{name}").startswith("refused")
-
     def test_an_unreadable_file_is_named_even_for_root(self, start, root):
         write_tree(root, {"a.py": "x\n", "locked.py": "x\n", "shut/b.py": "x\n"})
         for name in ("locked.py", "shut"):
@@ -310,6 +305,13 @@ class TestEveryBackend:
         shutil.rmtree(root)
         write_tree(root, {"new.py": "x\n", "newer.py": "x\n"})
         assert client.call("countFiles")["result"] == 2
+
+
+@pytest.mark.parametrize("backend", ["container", "container-no-landlock"])
+def test_the_relay_that_sees_every_call_cannot_be_inspected(start):
+    client = start()
+    for name in ("environ", "fd/0", "fd/1", "mem"):
+        assert attempt(client, "open", f"/proc/1/{name}").startswith("refused")
 
 
 def spinning(client):

@@ -29,6 +29,8 @@ def _has_entries(folder: str) -> bool:
 
 class _ContainerBackend(Backend):
     _engine: Engine
+    _calls = 1
+    """How many a container runs at once."""
 
     def __init__(self, setup: Setup, roots: Sequence[Path], settings: Settings) -> None:
         plugins, self._plugin_mounts = plugin_mounts(setup.plugins)
@@ -43,9 +45,10 @@ class _ContainerBackend(Backend):
     async def start(self) -> str:
         """The trial container gets no user file, and does not stay."""
         self._engine = await anyio.to_thread.run_sync(Engine, self.settings, abandon_on_cancel=True)
-        trial = self._launch(self.setup.model_copy(update={"rehearse": False}), "", [], 1, 0)
+        trial = self._launch(self.setup.model_copy(update={"rehearse": False}), "", [], 0)
         try:
-            self.landlock_abi = await trial.landlock_abi()
+            with trial.in_use():
+                self.landlock_abi = await trial.landlock_abi()
             self._check_fitness()
         except BaseException:
             await self.aclose()
@@ -57,12 +60,12 @@ class _ContainerBackend(Backend):
     def _check_fitness(self) -> None:
         """Raise `SandboxUnavailable` if what the trial found is not good enough."""
 
-    def _launch(self, setup: Setup, root: str, mounts: Sequence[Mount], calls: int, memory_mb: int) -> Container:
+    def _launch(self, setup: Setup, root: str, mounts: Sequence[Mount], memory_mb: int) -> Container:
         # An engine in a virtual machine shows its own, empty folder in place of one that it does not share.
         filled = mounts[0].target if mounts and _has_entries(mounts[0].source) else ""
         idle_seconds = self.settings.idle_seconds
-        arguments = [self._fingerprint, setup.model_dump_json(), filled, str(idle_seconds + 60)]
-        plan = Plan(arguments, [*mounts, *self._plugin_mounts], root, calls, memory_mb)
+        arguments = [self._fingerprint, setup.model_dump_json(), filled, str(self._calls), str(idle_seconds + 60)]
+        plan = Plan(arguments, [*mounts, *self._plugin_mounts], root, self._calls, memory_mb)
         self._containers = [container for container in self._containers if not container.is_removed]
         self._containers.append(Container(self._engine, plan, idle_seconds))
         return self._containers[-1]
@@ -93,6 +96,7 @@ class WarmBackend(_ContainerBackend):
 
     def __init__(self, setup: Setup, roots: Sequence[Path], settings: Settings) -> None:
         super().__init__(setup, roots, settings)
+        self._calls = settings.workers
         self._warm: dict[str, tuple[object, Container]] = {}
         """By root, each with what was mounted there when it started."""
 
@@ -114,7 +118,7 @@ class WarmBackend(_ContainerBackend):
             container.retire()
         self._make_room()
         setup = self.setup.model_copy(update={"preload": call.preload})
-        container = self._launch(setup, root, mounts, self.settings.workers, self.settings.memory_mb)
+        container = self._launch(setup, root, mounts, self.settings.memory_mb)
         self._warm[root] = state, container
         return container
 
@@ -134,7 +138,7 @@ class PerCallBackend(_ContainerBackend):
         grant = call.grant
         mounts = project_mounts(grant.root, needed_part(grant)) if grant.root else []
         setup = self.setup.model_copy(update={"preload": call.preload, "rehearse": False})
-        container = self._launch(setup, grant.root, mounts, 1, grant.limits.memory_mb)
+        container = self._launch(setup, grant.root, mounts, grant.limits.memory_mb)
         try:
             return await self._run_in(container, call, on_progress)
         finally:

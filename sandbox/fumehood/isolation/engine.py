@@ -99,6 +99,11 @@ class Engine:
         self.description = f"engine {facts['ServerVersion']}, {self._runtime or facts['DefaultRuntime']}"
         self._processors = min(facts["NCPU"], MOST_PROCESSORS)
         self._is_rootless = "name=rootless" in (facts["SecurityOptions"] or ())
+        self._is_podman = "BuildahVersion" in facts
+        if self._is_podman and self._runtime not in (None, facts["DefaultRuntime"]):
+            raise SandboxUnavailable(
+                f"podman would ignore sandbox.runtime. Set runtime to {self._runtime} in its containers.conf."
+            )
         if facts["OSType"] != "linux":
             raise SandboxUnavailable("The container engine runs Windows containers. Switch it to Linux containers.")
 
@@ -120,13 +125,23 @@ class Engine:
                 return f"{owner.st_uid}:{owner.st_gid}", []
         return NOBODY, []
 
+    def _mounting(self, mounts: Sequence[Mount]) -> dict[str, list[Any]]:
+        """podman splits `Mounts` at commas. `Binds` takes those, but every engine splits it at colons."""
+        binds = [mount for mount in mounts if self._is_podman and "," in mount.source]
+        if awkward := next((mount.source for mount in binds if ":" in mount.source), None):
+            raise SandboxUnavailable(f"podman cannot mount a path with both a comma and a colon. Rename {awkward}.")
+        alone = {"Type": "bind", "ReadOnly": True, "BindOptions": {"NonRecursive": True}}
+        return {
+            "Binds": [f"{mount.source}:{mount.target}:ro,bind" for mount in binds],
+            "Mounts": [{**alone, "Source": each.source, "Target": each.target} for each in mounts if each not in binds],
+        }
+
     def create(self, plan: Plan) -> str:
         user, groups = self._user(plan.root)
         memory = (OWN_MEMORY_MB + plan.calls * plan.memory_mb) * MEGABYTE
-        binding = {"Type": "bind", "ReadOnly": True, "BindOptions": {"NonRecursive": True}}
         host = {
             "ReadonlyRootfs": True,
-            "Mounts": [{**binding, "Source": mount.source, "Target": mount.target} for mount in plan.mounts],
+            **self._mounting(plan.mounts),
             "IpcMode": "none",  # or /dev/shm would be writable
             "NetworkMode": "none",
             "CapDrop": ["ALL"],
@@ -150,7 +165,6 @@ class Engine:
             "User": user,
             "WorkingDir": "/",
             "Labels": {LABEL: str(os.getpid())},
-            "Healthcheck": {"Test": ["NONE"]},
             "StopSignal": "SIGKILL",
             "OpenStdin": True,
             "StdinOnce": True,  # when we go, however that happens, its input ends

@@ -83,13 +83,13 @@ def _send(channel: int, data: bytes) -> None:
         record = record[os.write(OUTPUT, record) :]
 
 
-def _fork_parent(setup: str) -> socket.socket:
+def _fork_parent(setup: str) -> tuple[int, socket.socket]:
     control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    if not os.fork():
+    if not (pid := os.fork()):
         control.close()
         _become_parent(theirs, setup)
     theirs.close()
-    return control
+    return pid, control
 
 
 def _become_parent(control: socket.socket, setup: str) -> NoReturn:
@@ -112,10 +112,19 @@ def _is_empty(folder: str) -> bool:
         return False
 
 
-def main(expected: str, setup: str, filled_folder: str, patience: str) -> None:
-    """`filled_folder`, if given, has something in it on the front end's side."""
+def _can_inspect(pid: int) -> bool:
+    """Linux refuses this for all our processes. gVisor does not, and there a worker could open the relay's streams."""
+    try:
+        os.close(os.open(f"/proc/{pid}/fd/0", os.O_RDONLY))
+    except OSError:
+        return False
+    return True
+
+
+def main(expected: str, setup: str, filled_folder: str, calls: str, patience: str) -> None:
+    """`filled_folder`, if given, has something in it on the front end's side. `calls` is how many may share us."""
     libc.forbid_inspection()
-    control = _fork_parent(setup)
+    parent, control = _fork_parent(setup)
     if fingerprint() != expected:
         sys.exit(OTHER_VERSION)
     if filled_folder and _is_empty(filled_folder):
@@ -123,6 +132,8 @@ def main(expected: str, setup: str, filled_folder: str, patience: str) -> None:
     if not (landlock_abi := control.recv(1)):
         os.wait()  # until it has said why
         os._exit(1)
+    if calls != "1" and landlock_abi == b"\0" and _can_inspect(parent):
+        sys.exit("under this runtime one call could read another's streams. Use --sandbox container-per-call")
     _send(READY, landlock_abi)
     settings = json.loads(setup)
     spares = Spares(control, settings["preload"])
