@@ -49,6 +49,10 @@ class Signature:
     def schema(self) -> dict[str, Any]:
         return flat_schema(self._model, "validation")
 
+    def given_as(self, name: str) -> str:
+        """The name by which callers know a parameter."""
+        return self._model.model_fields[f"{name}_"].alias or name
+
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Validated values by parameter name. Clients send null for "not given", and lists as JSON strings."""
         properties = self.schema["properties"]

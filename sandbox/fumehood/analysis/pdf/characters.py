@@ -9,12 +9,13 @@ from itertools import compress, count, pairwise, repeat
 from statistics import median
 from typing import NamedTuple, Self
 
-from fumehood.analysis.pdf.geometry import Box
+from fumehood.analysis.pdf.geometry import Box, Matrix
 from fumehood.analysis.pdf.native import Handle, floats, pdfium
 
 SPAN_GAP = 0.9
 """In line heights. Words that are further apart belong to different cells or columns."""
 _WORD = re.compile(r"[^\s\0\x02\ufffe]+[\x02\ufffe]?")
+_BREAK_BY_SHORT_WORD = re.compile(r"\r\n(?:(?=\S\S?\s)|(?<=\s\S\r\n))")
 _BOLD_NAME = re.compile(rb"(?i)bold|black|heavy|demi|cmbx|sfbx")
 
 
@@ -40,7 +41,17 @@ class Characters:
         pdfium.FPDFText_ClosePage(self._handle)
 
     def text(self) -> str:
-        return self._remaining() if self._erased else self._extracted
+        """PDFium breaks the line at a superscript. Where a short word stands at a break, look whether it is one."""
+
+        def mend(gap: re.Match[str]) -> str:
+            at = gap.start() if self._erased else pdfium.FPDFText_GetCharIndexFromTextIndex(self._handle, gap.start())
+            before, after = self.box(at - 1), self.box(at + 2)
+            size, space = max(before.height, after.height), after.left - before.right
+            if abs(space) > size or abs(before.middle - after.middle) > 0.6 * size:
+                return gap[0]
+            return " " if space > size / 5 else ""
+
+        return _BREAK_BY_SHORT_WORD.sub(mend, self._remaining() if self._erased else self._extracted)
 
     @cached_property
     def _extracted(self) -> str:
@@ -91,30 +102,32 @@ class Characters:
         turns = [round(angle / (math.pi / 2)) % 4 for angle in angles]
         turn = max(turns, key=turns.count)
         cos, sin = (1, 0, -1, 0)[turn], (0, 1, 0, -1)[turn]
+        upright = cos, sin, -sin, cos, 0, 0
 
         def place(index: int) -> Box:
-            return self.box(index).moved((cos, sin, -sin, cos, 0, 0)) if turn else self.box(index)
+            return self.box(index).moved(upright) if turn else self.box(index)
 
         begin, end = words[0]
         head, tail = place(begin), place(end - 1)
         for start, stop in words[1:]:
             first = place(start)
             if abs(first.left - tail.right) > SPAN_GAP * max(first.height, 6) or not first.is_level_with(tail):
-                yield self._span(text, begin, end, head, tail)
+                yield self._span(text, begin, end, head, tail, upright)
                 begin, head = start, first
             end, tail = stop, place(stop - 1)
-        yield self._span(text, begin, end, head, tail)
+        yield self._span(text, begin, end, head, tail, upright)
 
-    def _span(self, text: str, begin: int, end: int, head: Box, tail: Box) -> Span:
+    def _span(self, text: str, begin: int, end: int, head: Box, tail: Box, upright: Matrix) -> Span:
         at = next((index for index in range(begin, end) if text[index].isalnum()), begin)  # not the bullet
         _, _, c, d, _, _ = floats(pdfium.FPDFText_GetMatrix, 6, self._handle, at)
         size = abs(pdfium.FPDFText_GetFontSize(self._handle, at)) * math.hypot(c, d)
         font = ctypes.create_string_buffer(128)
         pdfium.FPDFText_GetFontInfo(self._handle, at, font, len(font), None)
         is_bold = bool(_BOLD_NAME.search(font.value))
-        box = Box(
-            min(head.left, tail.left), tail.bottom, max(head.right, tail.right), max(tail.top, tail.bottom + size / 2)
-        )
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetCharOrigin(self._handle, at, ctypes.byref(x), ctypes.byref(y))
+        baseline = upright[1] * x.value + upright[3] * y.value  # surer than the heights that fonts declare
+        box = Box(min(head.left, tail.left), baseline - 0.2 * size, max(head.right, tail.right), baseline + 0.8 * size)
         words = text[begin:end].split()
         if len(words) > 3 and sum(len(word) == 1 and word.isalpha() for word in words) >= 0.7 * len(words):
             words = self._unspaced([index for index in range(begin, end) if not text[index].isspace()])

@@ -102,7 +102,7 @@ def checked_source(project: Project, password: SecretStr | None) -> Source:
     pdfium.FPDF_CloseDocument(document.handle)
     count, limit = document.page_count, project.limits.max_pages
     if count < 1:
-        raise Unreadable(project.path, "the PDF has no pages")
+        raise Unreadable(project.path, "the PDF has no pages, or its page tree is damaged")
     if count > limit:
         raise Unreadable(project.path, f"it has {count:,} pages, over the policy's limit of {limit:,} (max_pages)")
     return Source(file, password, count, document.is_cut_short)

@@ -11,7 +11,7 @@ from fumehood.analysis.resume.dates import ONGOING, PERIOD
 from fumehood.analysis.resume.entries import Entry, Statement
 from fumehood.analysis.resume.names import find_role
 from fumehood.analysis.resume.resume import Resume, search
-from fumehood.analysis.resume.technologies import claimed_in, mentions, named_in
+from fumehood.analysis.resume.technologies import claimed_in, mentions, named_in, shown_by
 from fumehood.analysis.resume.vocabulary import ADDRESS, EMAIL, WORDS
 
 SMALL_TYPE = 8.5
@@ -182,14 +182,14 @@ def results(resume: Resume, _job: str) -> Iterator[Observation]:
 def role_fit(resume: Resume, job: str) -> Iterator[Observation]:
     listing = resume.statements.get("skills", [])
     listed = named_in("\n".join(each.text for each in listing))
-    used = named_in("\n".join(entry.text for entry in resume.entries))
+    used = shown_by("\n".join(entry.text for entry in resume.entries))
     unused = [name for name in listed if name not in used]
     yield from _if_named("skills-used", (name for name in listed if name in used) if listed else used)
     yield from _if_named("skills-unused", unused, [each for each in listing if set(named_in(each.text)) & set(unused)])
     yield from _if_any("expert", _saying("expert", listing + resume.statements.get("summary", [])))
     yield _whether("ai-work", _saying("ai_work", resume.claims + listing))
     if wanted := named_in(job):
-        anywhere = named_in("\n".join(each.text for each in resume.everything))
+        anywhere = shown_by("\n".join(each.text for each in resume.everything))
         shown = [each for each in resume.claims if set(named_in(each.text)) & set(wanted)]
         yield from _if_named("job-shown", (name for name in wanted if name in used), shown)
         yield from _if_named("job-listed", (name for name in wanted if name in anywhere and name not in used))

@@ -40,7 +40,9 @@ class Entry:
 
     @property
     def title(self) -> Statement:
-        return Statement(self.head[0].page, self.head[0].text) if self.head else self.statements[0]
+        if not self.head:
+            return self.statements[0]
+        return Statement(self.head[0].page, " ".join(line.text for line in self.head[:2]))
 
     @cached_property
     def text(self) -> str:
@@ -108,7 +110,11 @@ def _classified(section: Section, body_size: float) -> Iterator[tuple[Line, Stat
             text = mains[at - 1].text if len(line.cells) == 1 or BULLET.match(mains[at - 1].text) else line.text
             bullet = BULLET.match(text)
             statement = Statement(line.page, text[bullet.end() :] or text if bullet else text)
-            while at < len(mains) and _wraps(mains[at - 1], mains[at], right_edge):
+            while (
+                at < len(mains)
+                and not _is_date(section.lines[at].cells[0])
+                and _wraps(mains[at - 1], mains[at], right_edge)
+            ):
                 statement = _joined(statement, mains[at].text)
                 at += 1
         yield line, statement

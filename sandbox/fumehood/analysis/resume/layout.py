@@ -117,8 +117,8 @@ def _mend_wraps(spans: list[Span]) -> list[Span]:
     """Join a period, a heading or an address that a narrow cell has wrapped."""
     mended: list[Span] = []
     for last, span in pairwise(spans[:1] + spans):
-        is_below = 0 < last.box.middle - span.box.middle < 2 * span.size and span.box.left < last.box.right
-        is_alike = (round(last.size), last.is_bold) == (round(span.size), span.is_bold)
+        is_below = 0 < last.box.middle - span.box.middle < 2 * span.size and last.box.within(span.box).width > 0
+        is_alike = round(last.size) == round(span.size) and (last.is_bold == span.is_bold or not last.text.isascii())
         if is_below and is_alike and len(span.text) < 30 and (whole := _unwrapped(mended[-1].text, span.text)):
             mended[-1] = mended[-1]._replace(text=whole)
         else:
@@ -164,7 +164,7 @@ def _find_gutter(spans: list[Span], page: Box, earlier: float | None) -> float |
     best, fewest = None, MOST_CROSSING
     for x, top in candidates:
         below = [box for box in boxes if box.middle < top] if x > edge else []
-        is_split = min(sum(box.right <= x for box in boxes), sum(box.left >= x for box in below)) >= 2
+        is_split = sum(box.right <= x for box in boxes) >= 2 and any(box.left >= x for box in below)
         if is_split and len(below) >= len(boxes) / 2:
             crossing = sum(box.left < x < box.right for box in below) / len(below)
             if crossing < fewest:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import re2
 
-from fumehood.analysis.resume.technologies import TECHNOLOGIES, Technology
+from fumehood.analysis.resume.technologies import TECHNOLOGIES, Technology, named_in
 from fumehood.analysis.source.languages import LANGUAGES, identify, may_be_source
 from fumehood.analysis.source.origin import is_vendored
 from fumehood.analysis.source.roles import role_of
@@ -32,6 +32,7 @@ _IMPORT = re.compile(
 _REMARK = re.compile(
     rb"""(?i)\s*(?:\#(?!\s*include)|//|/?\*|<!--|[-"< ]*(?:description|keywords|summary|url|name>))|.*// indirect"""
 )
+_DOWNLOADED = re.compile(r"(?:-main|-master)?(?:\.zip|\.tar\.gz|\.tgz)?$")
 _ROLES = ("product", "test", "example", "docs")
 
 
@@ -139,11 +140,11 @@ def match_project(project: Project, report: ResumeReport) -> ProjectMatch:
 
 def _fit(entry: EntrySummary, seen: dict[str, Sighting], path: str) -> tuple[bool, float]:
     """Whether the entry names the repository, and then how many of its technologies are seen, and what share."""
-    folder = re.sub(r"(?:-main|-master)?(?:\.zip|\.tar\.gz|\.tgz)?$", "", re.split("[/:]", path)[-1].lower())
-    name = r"[\W_]?".join(re.findall(r"[^\W_]+", folder))
-    is_named = len(folder) > 2 and any(
-        re.search(rf"(?<![a-z]){name}(?![a-z])", text.lower()) for text in (entry.title, *entry.links)
-    )
+    folder = _DOWNLOADED.sub("", re.split("[/:]", path.removesuffix(":."))[-1].lower())
+    words = re.findall(r"[^\W_]+", folder)
+    names = ["".join(words), *(word for word in words if len(word) > 7 and not named_in(word))]
+    spelled = [r"(?<![a-z])" + r"[\W_]?".join(name) + "(?![a-z])" for name in names if len(name) > 2]
+    is_named = any(re.search(name, text.lower()) for name in spelled for text in (entry.title, *entry.links))
     count = sum(name in seen for name in entry.technologies)
     return is_named, count * count / (len(entry.technologies) or 1)
 

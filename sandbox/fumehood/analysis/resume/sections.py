@@ -71,7 +71,10 @@ def _may_head(line: Line, usual: _Look | None, body_size: float) -> bool:
     first = line.cells[0]
     if first.text.startswith(("•", "- ")) and first.size <= body_size and not first.is_bold:
         return False
-    return not first.text.endswith((".", "。", ",")) and (usual is None or _look(first).is_as_strong_as(usual))
+    if first.text.endswith((".", "。", ",")):
+        return False
+    # Size is the surer sign: a browser does not tell that a Chinese font is bold.
+    return usual is None or body_size < _look(first).size == usual.size or _look(first).is_as_strong_as(usual)
 
 
 def _is_unknown_heading(line: Line, section: Section, usual: _Look, body_size: float) -> bool:

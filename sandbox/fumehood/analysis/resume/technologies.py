@@ -68,6 +68,12 @@ def named_in(text: str) -> list[str]:
     return list(dict.fromkeys(mention.technology.name for mention in mentions(text)))
 
 
+def shown_by(text: str) -> list[str]:
+    """What it names, and the skills that those imply."""
+    names = named_in(text)
+    return names + [skill for skill, uses in _TABLE["implied"].items() if skill not in names and {*uses} & {*names}]
+
+
 def claimed_in(text: str) -> list[str]:
     """What a repository could show: known technologies, and whatever else a "Tech stack:" line lists."""
     names = [name for name in named_in(text) if not TECHNOLOGIES[name].is_practice]
