@@ -66,11 +66,12 @@ class Item(Model):
 
     def bullet(self, words: dict[str, str]) -> Bullet:
         label = [Label(self.label, self.tone or "plain"), " " if self.tone else words["colon"]] if self.label else []
-        details: list[list[str]] = [[Verbatim(self.quote)]] if self.quote else []
+        details: list[list[str]] = [_spans(self.text)] if self.text else []
+        details += [[Verbatim(self.quote)]] if self.quote else []
         details += [[each.location()] for each in self.evidence or ()]
         for name, text in (("follow_up", self.follow_up), ("good_answer", self.good_answer)):
             details += [[Label(words[name]), words["colon"], *_spans(text)]] if text else []
-        return Bullet([*label, *_spans(self.text or "")], details)
+        return Bullet([*label, *(details.pop(0) if details else ())], details)
 
     def row(self, width: int) -> list[Cell]:
         cells: list[Cell] = [_cell(cell) for cell in self.cells or ()]

@@ -1,5 +1,6 @@
-"""Code that a generator wrote without saying so in it. The generator's settings say where it writes."""
+"""Code that was generated or copied in, and does not say so. A generator's settings say where it writes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from fumehood.toolkit import Reader, Unreadable
 
 MOST_SETTINGS = 50
 _MYBATIS_WRITERS = ("javaModelGenerator", "sqlMapGenerator", "javaClientGenerator")
+_WEB_LIBRARY = re.compile(
+    r"(?:\A|/)(?:static|public|assets|webapp|wwwroot)/(?:[^/]+/){0,4}?"
+    r"(?:libs?/|plugins/|(?:jquery|bootstrap|layui|echarts|ueditor|tinymce|ckeditor|swagger-ui|codemirror)\b)"
+)
 
 
 class Output(NamedTuple):
@@ -18,6 +23,11 @@ class Output(NamedTuple):
     module: str
     """Empty, or with a slash at its end."""
     files: list[str]
+
+
+def is_web_library(path: str) -> bool:
+    """Whether it is a script that a site serves as it was downloaded."""
+    return path.endswith(".js") and bool(_WEB_LIBRARY.search(path))
 
 
 def _mybatis(reader: Reader, path: str) -> dict[str, Node]:

@@ -32,7 +32,7 @@ def _maven_names(name: str) -> list[str]:
     words = [word for word in artifact.split("-") if word not in group.split(".")]
     specific = [f"{stem}.{words[0]}" for stem in (group, outer)] if words else []
     is_family = not words or words[0] in ("all", "api", "boot", "core", "spring", "sdk", "java", "ktx", "client")
-    return [*specific, *([group] if is_family and (last in artifact or "." in outer) else [])]
+    return [*specific, *([group] if last in artifact or outer.count(".") > (0 if is_family else 1) else [])]
 
 
 def _python_names(name: str) -> list[str]:

@@ -34,7 +34,11 @@ def write_trust(dossier: Dossier, pen: Pen) -> Written:
     dangers = min(report.counts.danger, DANGERS_SHOWN)
     items = (finding_item(finding, pen) for finding in report.findings)
     findings = pen.section("findings", "list", items, dangers + 8, min(dangers, 5) + 2, total=len(report.findings))
-    return Written(pen.sentences(report.summary, report.checked), [findings])
+    if not report.findings:
+        return Written(pen.sentences(report.summary, report.checked))
+    return Written(
+        report.summary, [findings._replace(section=findings.section.model_copy(update={"note": report.checked}))]
+    )
 
 
 def gap_item(check: Check, gap: Gap, pen: Pen) -> Item:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
-from fumehood.analysis.anatomy.generators import Output, generated_files
+from fumehood.analysis.anatomy.generators import Output, generated_files, is_web_library
 from fumehood.analysis.anatomy.imports import Use, resolve_imports
 from fumehood.analysis.anatomy.routes import Route
 from fumehood.analysis.anatomy.scan import Signal, Source, scan
@@ -17,7 +17,7 @@ from fumehood.analysis.engineering.check import check_engineering
 from fumehood.analysis.history.log import History, read_history
 from fumehood.analysis.manifests.inventory import Inventory, take_inventory
 from fumehood.analysis.manifests.model import Entry, folder_of, name_of
-from fumehood.analysis.report.functions import Functions
+from fumehood.analysis.report.functions import Functions, stem_of
 from fumehood.analysis.report.readme import Readme, read_readme
 from fumehood.analysis.tables import Language
 from fumehood.analysis.trust.check import check_trust
@@ -28,8 +28,8 @@ from fumehood.toolkit.walk import Listing
 
 T = TypeVar("T")
 
-# What builds and deploys the product, and its schema. It is the product only where there is nothing else.
-_SUPPORT = frozenset({"SQL", "Dockerfile", "Makefile", "CMake", "Batch"})
+# What builds and deploys the product, and its schema. It is the product only where it is the main thing.
+_SUPPORT = frozenset({"SQL", "Dockerfile", "Makefile", "CMake", "Batch", "Shell", "PowerShell"})
 _SCRIPT = re.compile(
     r"""(?x) \A(?:\.[\w-]+ | scripts? | ci | hack | fuzz | bench\w* | buildSrc | build-logic)/
     | (?:\A|/)(?:(?:old_)?migrations | db/migrate | alembic)/
@@ -38,8 +38,9 @@ _SCRIPT = re.compile(
 _OF_REQUESTS = ("access", "upload", "validation", "error-handler", "open-cors")
 """Without routes, these signals are a framework's talk of such things, and no use of them."""
 _SHIPPED_SCOPES = ("runtime", "provided", "optional")
+TABLES_RANKED = 500
 
-SHARES = {"trust": 15, "engineering": 10, "sources": 20, "inventory": 5, "history": 5, "functions": 40}
+SHARES = {"trust": 15, "engineering": 10, "sources": 20, "inventory": 5, "history": 5, "functions": 35, "claims": 5}
 """Roughly how much of the time each step takes, in per cent."""
 
 
@@ -64,7 +65,7 @@ class Dossier:
         self._done = 0
         self._told = 0.0
 
-    def _step(self, name: str, listing: Listing, analyse: Callable[[Project], T]) -> T:
+    def step(self, name: str, listing: Listing, analyse: Callable[[Project], T]) -> T:
         def tell(done: float, total: float | None = None) -> None:
             reached = self._done + SHARES[name] * done / (total or 1)
             if reached > self._told:  # a step may count up more than once
@@ -86,19 +87,20 @@ class Dossier:
 
     @cached_property
     def trust(self) -> TrustReport:
-        return self._step("trust", self.project.listing, partial(check_trust, language=self.language))
+        return self.step("trust", self.project.listing, partial(check_trust, language=self.language))
 
     @cached_property
     def engineering(self) -> EngineeringReport:
-        return self._step("engineering", self.own, partial(check_engineering, language=self.language))
+        paths = [path for path in self.own.files if path not in self._origins]
+        return self.step("engineering", self.own, partial(check_engineering, language=self.language, paths=paths))
 
     @cached_property
     def inventory(self) -> Inventory:
-        return self._step("inventory", self.own, take_inventory)
+        return self.step("inventory", self.own, take_inventory)
 
     @cached_property
     def history(self) -> History | None:
-        return self._step("history", self.project.listing, read_history)
+        return self.step("history", self.project.listing, read_history)
 
     @cached_property
     def readme(self) -> Readme | None:
@@ -109,12 +111,20 @@ class Dossier:
         return list(generated_files(self.project, sorted(self.own.files)))
 
     @cached_property
+    def _origins(self) -> dict[str, str]:
+        """The files that were not written here, though they do not say so."""
+        copied = dict.fromkeys(filter(is_web_library, self.own.files), "vendored")
+        return copied | {path: "generated" for output in self.generated for path in output.files}
+
+    @cached_property
     def sources(self) -> dict[str, Source]:
-        sources = self._step("sources", self.own, scan)
-        for path in (path for output in self.generated for path in output.files if path in sources):
-            sources[path] = sources[path]._replace(role="generated", signals=())
-        code = {path: source for path, source in sources.items() if source.is_code and source.role == "product"}
-        support = [path for path, source in code.items() if source.language in _SUPPORT or _SCRIPT.search(path)]
+        sources = self.step("sources", self.own, scan)
+        for path, origin in self._origins.items():
+            if path in sources:
+                sources[path] = sources[path]._replace(role=origin, signals=())
+        code = {path: each.language for path, each in sources.items() if each.is_code and each.role == "product"}
+        helping = _SUPPORT.difference(name for name, _ in Counter(code.values()).most_common(1))
+        support = [path for path, language in code.items() if language in helping or _SCRIPT.search(path)]
         for path in support if len(support) < len(code) else ():
             sources[path] = sources[path]._replace(role="support")
         return sources
@@ -135,7 +145,7 @@ class Dossier:
     def functions(self) -> Functions:
         listing = Listing()
         listing.files = list(self.product)
-        return Functions(self._step("functions", listing, partial(survey, scope="product")))
+        return Functions(self.step("functions", listing, partial(survey, scope="product")))
 
     @cached_property
     def modules(self) -> dict[str, str]:
@@ -199,9 +209,13 @@ class Dossier:
         return {kind: found for kind, found in sites.items() if self.routes or kind not in _OF_REQUESTS}
 
     @cached_property
-    def tables(self) -> dict[str, Site]:
-        """By name. A table that both a schema and a class declare counts once."""
-        return {site.signal.symbol.lower(): site for site in reversed(self.sites.get("table", []))}
+    def tables(self) -> list[Site]:
+        """Those that most files are named after come first. One that a schema and a class both declare counts once."""
+        by_name = {site.signal.symbol.lower(): site for site in reversed(self.sites.get("table", []))}
+        stems = " ".join(map(stem_of, self.product)).replace("_", "").lower()
+        singulars = {name: re.sub(r"_|(?:ie)?s\Z", "", name) or name for name in sorted(by_name)[:TABLES_RANKED]}
+        namesakes = Counter({name: stems.count(singular) for name, singular in singulars.items()})
+        return [by_name[name] for name in sorted(by_name, key=lambda name: (-namesakes[name], name))]
 
     @cached_property
     def changes(self) -> Counter[str]:

@@ -12,6 +12,11 @@ def stem_of(path: str) -> str:
     return name_of(path).partition(".")[0]
 
 
+def is_grab_bag(path: str) -> bool:
+    """Much used, but no part of the design."""
+    return any(word in stem_of(path).lower() for word in ("util", "helper", "constant"))
+
+
 class Placed(NamedTuple):
     path: str
     function: Function

@@ -57,9 +57,7 @@ def _portrait(dossier: Dossier, pen: Pen) -> str:
 def _from_readme(dossier: Dossier, pen: Pen) -> Iterator[Item]:
     if dossier.readme and (introduction := dossier.readme.introduction()):
         line, text = introduction
-        yield Item(
-            label="README", text=pen.say("in-its-words"), quote=text, evidence=[pen.at(dossier.readme.path, line)]
-        )
+        yield Item(label="README", quote=text, evidence=[pen.at(dossier.readme.path, line)])
 
 
 def _licence(dossier: Dossier) -> Iterator[Item]:

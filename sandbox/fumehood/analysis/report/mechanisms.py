@@ -74,7 +74,7 @@ def concern_item(kind: str, sites: list[Site], pen: Pen) -> Item:
 
 
 def _data(dossier: Dossier, pen: Pen) -> Iterator[Item]:
-    if tables := sorted(dossier.tables.values()):
+    if tables := dossier.tables:
         text = pen.say("tables", names=pen.listed([code(site.signal.symbol) for site in tables], 8))
         yield Item(text=text, evidence=[pen.at_site(tables[0])])
     if migrations := [path for path in dossier.sources if any(part in "/" + path.lower() for part in _MIGRATIONS)]:

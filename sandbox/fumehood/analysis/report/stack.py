@@ -73,11 +73,15 @@ def _conflict_item(entries: list[Entry], pen: Pen) -> Item:
 def _mismatches(dossier: Dossier, shipped: list[Entry], pen: Pen) -> Iterator[Item]:
     inventory, usage = dossier.inventory, dossier.usage
     needed = [entry for entry in shipped if entry.scope == "runtime" and entry.category not in _TOOLING]
-    if unseen := list(filter(usage.is_unseen, needed)):
+    own_names = {*map(name_of, dossier.own.folders), *map(stem_of, dossier.sources)}
+    undeclared = usage.undeclared(inventory.entries, {name.lower() for name in own_names})
+    unseen = list(filter(usage.is_unseen, needed))
+    # One of each that begin alike are most likely one Python package under its two names.
+    twins = {entry.name[:4] for entry in unseen if entry.ecosystem == "pypi"} & {name[:4] for name in undeclared}
+    if unseen := [entry for entry in unseen if entry.name[:4] not in twins]:
         text = pen.say("unseen", names=pen.listed(list(map(short_name, unseen))))
         yield Item(text=text, evidence=[declared_at(unseen[0])])
-    own_names = {*map(name_of, dossier.own.folders), *map(stem_of, dossier.sources)}
-    if undeclared := usage.undeclared(inventory.entries, {name.lower() for name in own_names}):
+    if undeclared := {name: use for name, use in undeclared.items() if name[:4] not in twins}:
         text = pen.say("undeclared", names=pen.listed(list(map(code, undeclared))))
         yield Item(text=text, evidence=[pen.at_use(next(iter(undeclared.values())))])
     yield from (_conflict_item(entries, pen) for entries in conflicts(dossier))

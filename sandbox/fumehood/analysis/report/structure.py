@@ -101,7 +101,7 @@ class _Tree:
         while waiting:
             folder = heapq.heappop(waiting)[1]
             needed = min(len(self._children[folder]), self._width + 1)
-            if needed <= room:
+            if max(needed, 3) <= room:  # the last lines would only begin a chain
                 room -= needed
                 opened.add(folder)
                 for branch in self._branches(folder):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from fumehood.analysis.manifests.model import name_of
 from fumehood.analysis.report.dossier import Dossier, Site
-from fumehood.analysis.report.functions import Placed, stem_of
+from fumehood.analysis.report.functions import Placed, is_grab_bag, stem_of
 from fumehood.analysis.report.interview.claims import Claim
 from fumehood.analysis.report.interview.trace import best_trace
 from fumehood.analysis.report.mechanisms import CONCERNS, MECHANISMS
@@ -165,7 +166,9 @@ class Examiner:
         logic = {path: sum(each.function.cyclomatic - 1 for each in found) for path, found in by_path.items()}
         shared = [] if dossier.is_service else [path for path, count in dossier.importers.most_common(20) if count > 2]
         candidates = {
-            "core": sorted(shared, key=lambda path: -dossier.importers[path] * logic.get(path, 0) ** 0.5),
+            "core": sorted(
+                filterfalse(is_grab_bag, shared), key=lambda path: -dossier.importers[path] * logic.get(path, 0) ** 0.5
+            ),
             "changed": [path for path, count in dossier.changes.most_common(5) if count >= 3],
             "largest": [path for path in sorted(logic, key=lambda path: -logic[path])[:1] if len(by_path[path]) >= 15],
         }
@@ -192,14 +195,17 @@ class Examiner:
             yield _ask("cycle", *map(pen.at_use, cycle), one=one, other=other)
         for use in shortcuts(dossier)[:1]:
             yield _ask("shortcut", pen.at_use(use), subject=code(stem_of(use.path)), other=code(stem_of(use.target)))
-        if ties := [uses for user, others in parts.edges.items() for used, uses in others.items() if user and used]:
+        if ties := [
+            uses
+            for user, others in parts.edges.items()
+            for used, uses in others.items()
+            if user and used and len(uses) > 2
+        ]:
             uses = max(ties, key=len)
             one, other = part_name(parts, uses[0].path), part_name(parts, uses[0].target)
             yield _ask("boundary", pen.at_use(uses[0]), one=one, other=other, count=len({use.path for use in uses}))
-        if len(dossier.tables) > 1:  # the one that most files are named after
-            stems = " ".join(map(stem_of, dossier.product)).replace("_", "").lower()
-            names = sorted(dossier.tables)[:WEIGHED]
-            site = dossier.tables[max(names, key=lambda name: stems.count(re.sub(r"_|(?:ie)?s\Z", "", name) or name))]
+        if len(dossier.tables) > 1:
+            site = dossier.tables[0]
             yield _ask("tables", pen.at_site(site), subject=code(site.signal.symbol), count=len(dossier.tables))
 
     def _stack(self) -> Iterator[Question]:
@@ -220,9 +226,9 @@ class Examiner:
             yield _ask("secrets", place, subject=code(name_of(place.path)))
         for hardest in self._hardest_first[:1]:
             subject, at_subject = code(hardest.name), pen.at_function(hardest)
-            if found := [gaps[name] for name in _TEST_GAPS if name in gaps]:
-                summary = pen.sentences(*(gap.summary for gap in found[:2]))
-                yield _ask("untested", *map(cited, found[0].places[:1]), at_subject, gaps=summary, subject=subject)
+            if gap := next((gaps[name] for name in _TEST_GAPS if name in gaps), None):
+                lead = pen.say(f"lead-{gap.id}")
+                yield _ask("untested", *map(cited, gap.places[:1]), at_subject, lead=lead, subject=subject)
             elif tests := checks["tests"].evidence:
                 yield _ask(
                     "tested", Evidence(path=tests[0].path, line=tests[0].line), subject=code(name_of(tests[0].path))

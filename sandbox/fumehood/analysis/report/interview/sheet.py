@@ -25,7 +25,7 @@ def write(dossier: Dossier, plain: Pen) -> Written:
     pen = Pen(dossier, plain.in_depth, _WORDING)
     if not dossier.product:
         return Written(pen.say("no-code"))
-    claims = list(check_claims(dossier, pen))
+    claims = check_claims(dossier, pen)
     questions = [question.item(pen) for question in _varied(Examiner(dossier, pen).questions(claims))]
     return Written(
         pen.say("sheet" if questions else "too-small"),

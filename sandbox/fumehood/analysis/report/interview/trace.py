@@ -7,11 +7,12 @@ from typing import NamedTuple
 from fumehood.analysis.anatomy.routes import Route
 from fumehood.analysis.anatomy.scan import code_lines_of
 from fumehood.analysis.report.dossier import Dossier
-from fumehood.analysis.report.functions import Functions, Placed, stem_of
+from fumehood.analysis.report.functions import Functions, Placed, is_grab_bag, stem_of
 from fumehood.toolkit import Unreadable
 
 ROUTES_TRIED = 400
 WRITING_BONUS = 3
+_FOR_SHOW = ("/demo", "/test", "/example")
 _CALL = re.compile(rb"\b(\w{3,80})(?:\.|->|::)(\w{1,80})\(")
 
 
@@ -49,7 +50,7 @@ def best_trace(dossier: Dossier) -> Trace | None:
             handler = next((each for each in functions.by_path.get(path, ()) if each.function.line == route.line), None)
         body = read(handler.path)[handler.function.line : handler.last_line + 1] if handler else []
         traces.append(Trace(path, route, handler, handler and _callee(functions, handler, b"\n".join(body))))
-    return max(traces, key=lambda trace: trace.interest, default=None)
+    return max(traces, key=lambda trace: (not trace.route.path.startswith(_FOR_SHOW), trace.interest), default=None)
 
 
 def _lines(dossier: Dossier, path: str) -> list[bytes]:
@@ -66,6 +67,6 @@ def _callee(functions: Functions, handler: Placed, body: bytes) -> Placed | None
         word = receiver.decode().replace("_", "").lower()
         for each in functions.by_name.get(name.decode(), ()):
             owner = (each.function.owner or stem_of(each.path)).replace("_", "").lower().removesuffix("impl")
-            if each.path != handler.path and owner.endswith(word):
+            if each.path != handler.path and owner.endswith(word) and not is_grab_bag(each.path):
                 found.append(each)
     return max(found, key=lambda each: each.function.cyclomatic, default=None)

@@ -1,0 +1,2 @@
+# Chromium, to look at the HTML report.
+command -v chromium >/dev/null || apt_install chromium fonts-dejavu-core

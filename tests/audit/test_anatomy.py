@@ -1,0 +1,106 @@
+"""Routes, signals and imports, by dialect."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fumehood.analysis.anatomy.dialects import dialects
+from fumehood.analysis.anatomy.routes import find_routes
+from tests.audit.samples import cells, section
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "expected"),
+    [
+        (
+            "Java",
+            '@RequestMapping(Api.BASE + "/a")\nclass A {\n@PutMapping(path = {"/b"})\nvoid b() {}}',
+            "PUT <BASE>/a/b b",
+        ),
+        ("Java", '@FeignClient("x")\ninterface A {\n@GetMapping("/b")\nB b();}', ""),
+        (
+            "Java",
+            'import jakarta.ws.rs.*;\n@Path("a")\nclass A {\n  @GET\n  @Path("{id}")\n  B b() {}}',
+            "GET /a/{id} b",
+        ),
+        ("Kotlin", '@RequestMapping("/a")\nclass A {\n  @DeleteMapping("b")\n  suspend fun b() = 1 }', "DELETE /a/b b"),
+        ("Python", "@bp.route('/a', methods=['GET', 'POST'])\n@login_required\ndef a(): ...", "GET,POST /a a"),
+        (
+            "Python",
+            "urlpatterns = [\n    path('a/<int:id>/', views.Detail.as_view()),\n]",
+            "ANY /a/<int:id>/ views.Detail",
+        ),
+        (
+            "JavaScript",
+            "router.post('/a', auth('x'), users.create);\naxios.get('/b', options);",
+            "POST /a users.create",
+        ),
+        ("TypeScript", "@Controller('a')\nexport class A {\n  @Get(':id')\n  async one() {}\n}", "GET /a/:id one"),
+        ("TypeScript", "export async function POST(request) {}", "POST /api/a "),
+        ("Go", 'api := r.Group("/api")\nv1 := api.Group("/v1")\nv1.GET("/a", h.List)\n', "GET /api/v1/a h.List"),
+        ("Go", 'mux.HandleFunc("POST /a/{id}", save)\n', "POST /a/{id} save"),
+        ("Rust", 'Router::new().route("/a", post(api::save))', "POST /a api::save"),
+        (
+            "C#",
+            '[Route("api/a")]\npublic class A {\n  [HttpGet("{id}")]\n  public B One(int id) {}}',
+            "GET /api/a/{id} One",
+        ),
+        ("PHP", "Route::get('/a', [AController::class, 'index']);", "GET /a index"),
+        ("Ruby", "Rails.application.routes.draw do\n  post '/a' => 'a#create'\nend", "POST /a a#create"),
+        ("Protocol Buffers", "service Shop {\n  rpc Buy(A) returns (B);\n}", "RPC /Shop/Buy "),
+    ],
+)
+def test_routes(language, source, expected):
+    dialect = dialects()[language]
+    routes = find_routes(dialect, "src/app/api/a/route.ts", dialect.code_of(source.encode()))
+    assert [f"{route.method} {route.path} {route.handler}" for route in routes] == [expected] * bool(expected)
+    assert all(route.symbol in source.split("\n")[route.line - 1] for route in routes)
+
+
+PIECES = [*"\"'`/*#\\\n-a ", '"""', "'''", "//", "/*", "*/", "<!--", "-->", 'r#"', "\n"]
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(sorted(dialects())), st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_taking_comments_out_moves_no_code_to_another_line(language, source):
+    lines = dialects()[language].code_of(source.encode()).decode().split("\n")[1:]
+    assert len(lines) == source.count("\n") + 1
+    for kept, whole in zip(lines, source.split("\n"), strict=True):
+        assert all(piece in whole for piece in kept.split("\x01"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/x.ts": "import {\n  y,\n} from '../b/y.js';", "b/y.ts": "const z = require('../c');", "c/index.js": "z;"},
+        {"a/x.py": "from b import y", "b/y.py": "import c.z", "c/z.py": "z = 1"},
+        {
+            "go.mod": "module x.io/m",
+            "a/x.go": 'import (\n\t"x.io/m/b"\n)',
+            "b/y.go": 'import "x.io/m/c"\n',
+            "c/z.go": "z",
+        },
+        {"src/a/mod.rs": "use crate::b::Y;", "src/b/mod.rs": "use crate::c::Z;", "src/c/mod.rs": "struct Z;"},
+        {"a/x.c": '#include "y.h"', "b/y.h": '#include "../c/z.h"', "c/z.h": "int z;"},
+        {"a/X.cs": "using M.B;", "b/Y.cs": "using M.C;\nnamespace M.B;", "c/Z.cs": "namespace M.C;"},
+    ],
+)
+def test_imports_lead_to_the_projects_own_parts(files, audit):
+    rows = cells(audit(files, stage=3), "parts")
+    assert {part.removeprefix("src/"): used for part, _, used in rows} == {"a/": "b", "b/": "c", "c/": ""}
+
+
+def test_an_import_for_types_alone_makes_no_cycle(audit):
+    files = {"a/x.ts": "import { y } from '../b/y';", "b/y.ts": "import type { X } from '../a/x';"}
+    assert not section(audit(files, stage=3), "boundaries")
+    assert section(audit(files | {"b/y.ts": "import { x } from '../a/x';"}, stage=3), "boundaries")
+
+
+def test_copied_code_is_not_the_authors(audit):
+    files = {
+        "components.json": '{"aliases": {"components": "@/components"}}',
+        "src/components/ui/button.tsx": "export const a = 1;",
+        "src/components/cart.tsx": "export const b = 1;",
+        "public/js/jquery.tree.js": "var c = 1;",
+    }
+    assert [row[0] for row in cells(audit(files, stage=4), "roles")] == ["Product", "Generated", "Vendored"]
