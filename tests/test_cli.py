@@ -7,6 +7,7 @@ import pytest
 
 from fumehood.cli.config import CLIENTS
 from tests.client import Client
+from tests.pdf.making import FILES
 from tests.support import HOME, PLUGINS, fumehood, write_tree
 
 
@@ -112,3 +113,11 @@ def test_version_and_help():
 
 def test_the_two_halves_are_one_namespace_package():
     assert list(HOME.glob("*/fumehood/__init__.py")) == []
+
+
+def test_a_follow_up_takes_its_path_as_a_shell_does(root):
+    resume = (FILES / "resumes" / "browser_right_sidebar.pdf").read_bytes()
+    write_tree(root, {"inbox/cv.pdf": resume, "shop/build.gradle": "plugins { id 'org.springframework.boot' }"})
+    done = fumehood("call", "analyzeResume", "inbox/cv.pdf", "--arg", "project=shop", cwd=root)
+    assert "build.gradle:1" in done.stdout
+    assert "10. Interview questions" in done.stdout

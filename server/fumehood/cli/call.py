@@ -16,7 +16,9 @@ from fumehood.policy.policy import Layer
 from fumehood.policy.roots import is_address
 from fumehood.service.dispatch import ToolReply
 from fumehood.service.server import Server
+from fumehood.toolkit.declarations import Tool
 from fumehood.toolkit.errors import InvalidArguments
+from fumehood.worker.catalog import load_catalog
 
 WHOLE_RESULT_BYTES = 1 << 30
 """`reply_bytes` protects a model's context and a shared server. Here there is neither."""
@@ -40,6 +42,7 @@ def call(options: Options, tool: str, path: str | None, pairs: Sequence[str], as
       fumehood call codeStats ~/code/take-home
       fumehood call searchCode . --arg query=TODO --arg 'glob=*.java'
       fumehood call readFile pom.xml --arg endLine=40
+      fumehood call analyzeResume cv.pdf --arg project=~/code/take-home
     """
     for pair in pairs:
         if "=" not in pair:
@@ -58,19 +61,35 @@ def call(options: Options, tool: str, path: str | None, pairs: Sequence[str], as
         click.echo("\n".join(block.get("text", f"[{block['type']}: see --json]") for block in reply.content))
 
 
+def _local(path: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _folder_of(path: str) -> str:
+    local = _local(path)
+    return str(next(folder for folder in (local, *local.parents) if os.path.isdir(folder)))
+
+
 def run_tool(
     options: Options, name: str, path: str | None, arguments: dict[str, Any], on_progress: OnProgress = ignore_progress
 ) -> ToolReply:
-    """`path` is as a shell user means it: from the working directory, unless it is NAME:path."""
-    local = Path(os.path.realpath(os.path.expanduser(path or ".")))
-    policy = options.policy([str(next(folder for folder in (local, *local.parents) if os.path.isdir(folder)))])
+    """Paths are as a shell user means them: from the working directory, unless they are NAME:path."""
+    policy = options.policy([_folder_of(path or ".")])
+    paths = {} if path is None else {"path": path}
+    with contextlib.redirect_stdout(sys.stderr):  # plugins may print
+        declared = load_catalog(policy.plugins).get(("tool", name))
+    if isinstance(declared, Tool) and declared.next_step:
+        second = declared.signature.given_as(declared.next_step.path)
+        if arguments.get(second):
+            paths[second] = arguments[second]
+            policy = options.policy(list(dict.fromkeys(map(_folder_of, paths.values()))))
     whole = Layer("the command line", {"limits": {"reply_bytes": WHOLE_RESULT_BYTES}})
     with contextlib.redirect_stdout(sys.stderr):  # plugins may print
         server = Server(replace(policy, layers=[*policy.layers, whole]), options.backend)
     tool = server.registry.tool(name)
-    if path is not None:
-        keep = is_address(path) or (":" in path and path.partition(":")[0] in policy.roots)
-        arguments = {"path": path if keep else str(local), **arguments}
+    for key, given in paths.items():
+        keep = is_address(given) or (":" in given and given.partition(":")[0] in policy.roots)
+        arguments = {**arguments, key: given if keep else str(_local(given))}
     if tool.is_paged:
         arguments = {"maxBytes": WHOLE_RESULT_BYTES, **arguments}
 
