@@ -148,7 +148,7 @@ def test_a_subject_that_is_no_folder_name_gets_no_folder(caller):
 
 
 def test_path_errors_say_whose_paths_they_are(caller):
-    for path in ["/Users/alice/take-home/a.py", "code:missing.py"]:
+    for path in ["/Users/alice/take-home/a.py", "code:missing.py", r"C:\Users\alice\a.py"]:
         assert "Paths are on the server" in caller("alice").error("readFile", path=path)
 
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from fumehood.isolation.engine import default_image
-from tests.engine import engine, need_image
+from tests.engine import CONTAINER_BACKENDS, RUNTIME_POLICY, engine, need_image
 from tests.http.harness import HttpClient, free_port, program, running, stateless, write_tokens
 from tests.http.proxy import replicas
 from tests.support import HOME, eventually, write_tree
@@ -141,6 +141,18 @@ def test_the_image_serves_under_the_manifests_security_settings(manifests, tmp_p
         assert server.wait()["StatusCode"] == 0
         logged = [json.loads(line) for line in server.logs(stderr=False).splitlines()]
     assert [(each["decision"], each["isolation"]) for each in logged] == [("allowed", "process"), ("denied", None)]
+
+
+@pytest.mark.parametrize("backend", CONTAINER_BACKENDS)
+def test_private_roots_hold_in_the_container_backends(serve_http, tmp_path, backend):
+    need_image()
+    write_tree(tmp_path, {"inbox/alice/note.txt": "hers", "inbox/bob/note.txt": "his"})
+    write_tokens(tmp_path / "tokens.json", {"alice": [], "bob": []})
+    rules = "[roots]\nmine = 'inbox/{subject}'\n[[access]]\nsubjects = ['*']\ntools = ['*']\nroots = ['mine']"
+    server = serve_http(TOKENS + rules + RUNTIME_POLICY, "--sandbox", backend, plugins=())
+    for name, text in {"alice": "hers", "bob": "his"}.items():
+        read = server.client(f"fumehood_{name}").call("readFile", path="note.txt")
+        assert (read["text"], read["isolation"]) == (text, backend)
 
 
 def test_a_rolling_restart_behind_nginx_loses_no_call(write_policy, root, tmp_path):

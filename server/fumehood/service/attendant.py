@@ -17,7 +17,7 @@ from fumehood.protocol.revisions import Json
 from fumehood.service.audit import AuditLog, Decision, Entry, Step
 from fumehood.service.dispatch import Runner
 from fumehood.service.server import Context, Server, Service
-from fumehood.toolkit.errors import Denied, InvalidArguments, NotFound
+from fumehood.toolkit.errors import Denied, InvalidArguments, NotFound, ToolError
 from fumehood.worker.catalog import Catalog
 from fumehood.worker.messages import Call
 
@@ -62,7 +62,8 @@ class Attendant(Service):
             result = await super().perform(method, context)
         except Exception as error:
             entry.decision, entry.outcome = self._decision(error, context, bool(entry.steps)), "failed"
-            if self.path_note and isinstance(error, Denied | NotFound):
+            is_bad_path = isinstance(error, Denied | NotFound) or (type(error) is ToolError and not entry.steps)
+            if self.path_note and is_bad_path:
                 raise type(error)(f"{error} {self.path_note}") from None
             raise
         else:
