@@ -57,6 +57,7 @@ class Confinement:
             (path, landlock.READ_FILE | landlock.READ_FOLDER * os.path.isdir(path))
             for path in runtime.outermost(map(os.path.realpath, runtime.code_paths(setup.plugins)))
         ]
+        self._helper_niceness = 10 if setup.shared else 0
         self.processors = len(os.sched_getaffinity(0))
         self.measure()
 
@@ -81,6 +82,7 @@ class Confinement:
         return ruleset
 
     def enter_as_helper(self, seal: Seal) -> None:
+        os.nice(self._helper_niceness)
         self.enter()
         self.limit_memory(seal.memory * (1 - WORKER_SHARE) / seal.helpers)
         _lower(0, resource.RLIMIT_CPU, seal.seconds)

@@ -29,6 +29,8 @@ class Setup(BaseModel):
     preload: tuple[str, ...] = ()
     rehearse: bool = False
     """Spend time ahead of calls to make them quicker. Not worth it for a single call."""
+    shared: bool = False
+    """Many callers use the machine, so the helpers of large jobs give way to short calls."""
     landlock_abi: int | None = None
     """Use no Landlock feature newer than this, to test what older kernels get."""
 

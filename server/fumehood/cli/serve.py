@@ -65,4 +65,6 @@ def _load_for_http(options: Options, tls_key: str | None) -> Server:
     if not policy.roots and not policy.private_roots:
         policy = options.policy(working_directory())
     secrets = [Path(os.path.realpath(file)) for file in (tls_key, token_file(policy)) if file]
-    return Server(replace(policy, own_files=(*policy.own_files, *secrets)), options.backend, long_lived=True)
+    return Server(
+        replace(policy, own_files=(*policy.own_files, *secrets)), options.backend, long_lived=True, shared=True
+    )

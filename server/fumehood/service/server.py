@@ -169,11 +169,13 @@ class Service:
 class Server(Service):
     """All that a policy offers, on a sandbox of its own."""
 
-    def __init__(self, policy: Policy, backend: str | None = None, *, long_lived: bool = False) -> None:
+    def __init__(
+        self, policy: Policy, backend: str | None = None, *, long_lived: bool = False, shared: bool = False
+    ) -> None:
         catalog = checked_catalog(policy)
         roots = [*policy.roots.values(), *policy.private_roots.values()]
         settings = sandbox_settings(policy, (name for _, name in catalog))
-        setup = Setup(plugins=policy.plugins, rehearse=long_lived)
+        setup = Setup(plugins=policy.plugins, rehearse=long_lived, shared=shared)
         sandbox = Sandbox(backend or policy.table("sandbox")["backend"], setup, roots, settings)
         super().__init__(policy, catalog, sandbox, sandbox)
 
