@@ -82,6 +82,9 @@ def test_every_grammar_is_for_a_known_language_and_is_tested():
     ("language", "source", "cyclomatic", "cognitive"),
     [
         ("Java", "void f() { x = a || b && c || d; }", 4, 3),
+        ("Rust", "fn f() { match a { /* never */ } }", 1, 1),
+        ("Rust", "fn f() { match a { /* b */ /* c */ 1 => 1, /* d */ #[e] 2 => 2, _ => 3 } }", 3, 1),
+        ("Ruby", "def f\n case a\n in 1 then 1\n in _ then 2\n end\nend", 2, 1),
         ("Java", "void f() { x = a && (b && c); }", 3, 1),
         ("Java", "void f() { x = a && !(b && c); }", 3, 2),
         ("Java", "void f() { if (a) {} else { if (b) {} } }", 3, 4),
@@ -118,6 +121,7 @@ def test_rule(language, source, cyclomatic, cognitive):
         ("JavaScript", "const a = () => b(() => 1); c.d = function () {}; e = {'f-g': x => 1}", "a (anonymous) d f-g"),
         ("TSX", "const A = React.memo(() => <p/>); function b(): void; function b() {}", "A b"),
         ("Python", "class A:\n if x:\n  def a(self):\n   def b(): pass", "A.a b"),
+        ("C++", "union A { int a; void b() {} };", "A.b"),
         ("Go", "package p\nvar a = func() { b := func() {} }", "a b"),
         ("C", "int a(int); static char **b(void) {} void (*c(int d))(void) {}", "b c"),
         (

@@ -14,5 +14,6 @@
 (unless alternative: (else) @jump)
 (elsif alternative: (else) @jump)
 [(case) (case_match)] @switch
-[(when) (in_clause) (if_guard) (unless_guard) "||=" "&&="] @branch
+(in_clause pattern: (_) @branch (#not-eq? @branch "_"))
+[(when) (if_guard) (unless_guard) "||=" "&&="] @branch
 (binary operator: ["&&" "||" "and" "or"]) @logic

@@ -12,7 +12,7 @@
 (else_clause (if_expression) @chained)
 (let_declaration "else" @branch @jump)
 (match_expression) @switch
-(match_block . (_)) @exhaustive
+(match_block . [(line_comment) (block_comment)]* . (match_arm)) @exhaustive
 (match_arm) @branch
 (match_pattern "if" @branch)
 (try_expression) @branch
