@@ -133,3 +133,22 @@ def test_a_moved_project_and_the_protobuf_compiler(analyse):
         }
     )
     assert (rows(result), edges(result)) == ({("x:protoc", "4", "build")}, {(":", ":api")})
+
+
+def test_a_fallback_counts_only_where_the_setting_is_known_to_be_unset(analyse):
+    script = """ext.computed = compute()
+        def a = findProperty('unset') ?: '1'
+        def b = System.getenv('B') ?: '2'
+        def c = compute() ?: '3'
+        def d = findProperty('computed') ?: '4'
+        dependencies { implementation "g:a:$a", "g:b:$b", "g:c:$c", "g:d:$d" }"""
+    assert versions(analyse({"build.gradle": script})) == {"g:a": "1", "g:b": "2", "g:c": None, "g:d": None}
+
+
+def test_a_parents_property_is_not_the_childs(analyse):
+    files = {
+        "settings.gradle": "include 'a'",
+        "gradle.properties": "v=1.\\\n   5\nlibrary=g\\:b\\:3\n",
+        "a/build.gradle": """ext.v = '2'\ndependencies { api "g:a:${parent.v}", library }""",
+    }
+    assert versions(analyse(files)) == {"g:a": "1.5", "g:b": "3"}

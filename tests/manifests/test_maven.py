@@ -87,3 +87,32 @@ def test_the_last_of_two_declarations_counts(analyse):
 def test_repeats_follow_the_first_declaration_of_every_package(analyse):
     result = analyse({"a/pom.xml": pom("a", needs("x:y:1")), "b/pom.xml": pom("b", needs("x:y:1", "x:z:1"))})
     assert [each["name"] for each in result["dependencies"]] == ["x:y", "x:z", "x:y"]
+
+
+def test_a_module_that_needs_a_profile_is_conditional_with_all_below_it(analyse):
+    profile = "<profile><id>more</id><modules><module>a</module><module>b</module></modules></profile>"
+    files = {
+        "pom.xml": pom("top", f"<modules><module>a</module></modules><profiles>{profile}</profiles>"),
+        "a/pom.xml": pom("a", needs("g:a:1")),
+        "b/pom.xml": pom("b", "<modules><module>c</module></modules>"),
+        "b/c/pom.xml": pom("c", needs("g:c:1")),
+    }
+    result = analyse(files)
+    assert versions(result) == {"g:a": "1"}
+    assert row(result, "g:c", "conditional")["condition"] == "profile more"
+
+
+def test_a_module_that_is_not_there_is_named(analyse):
+    result = analyse({"pom.xml": pom("top", "<modules><module>gone</module></modules>")})
+    assert "line 2: the include gone is missing" in result["problems"]["pom.xml"]
+
+
+def test_a_plugin_inherits_its_version(analyse):
+    build = "<build><plugins><plugin><groupId>g</groupId><artifactId>p</artifactId>{}</plugin></plugins></build>"
+    files = {
+        "pom.xml": pom("top", build.format("<version>1</version>")),
+        "a/pom.xml": pom("a", build.format(""), "own:top:1"),
+    }
+    assert [each["version"] for each in analyse(files)["plugins"]] == ["1", "1"]
+    files["pom.xml"] = pom("top", build.format("<version>1</version><inherited>false</inherited>"))
+    assert [each["version"] for each in analyse(files)["plugins"]] == ["1", None]

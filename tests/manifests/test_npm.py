@@ -158,3 +158,11 @@ def test_a_transitive_package_is_cited_in_its_lock(analyse, kind, line):
 def test_package_urls_are_those_of_the_library(ecosystem, name, version):
     namespace, _, last = name.rpartition("/")
     assert package_url(ecosystem, name, version) == PackageURL(ecosystem, namespace, last, version).to_string()
+
+
+def test_a_protocol_is_not_a_version(analyse):
+    manifest = '{"dependencies": {"a": "patch:a@npm%3A1.2.3#./a.patch", "b": "jsr:@std/b@1", "c": {"version": "1"}}}'
+    result = analyse({"package.json": manifest, "package-lock.json": "[]"})
+    assert versions(result) == {"a": "1.2.3", "b": None}
+    assert "not a string" in result["problems"]["package.json"]
+    assert result["problems"]["package-lock.json"] == "line 1: not a JSON object"

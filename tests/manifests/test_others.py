@@ -1,5 +1,9 @@
 """Go, Cargo, NuGet, Bundler and Composer."""
 
+import json
+
+import pytest
+
 from tests.manifests.rows import edges, row, rows, versions
 
 
@@ -128,3 +132,65 @@ def test_composer_path_repositories(analyse):
     top = '{"name": "o/app", "repositories": [{"type": "path", "url": "p/*"}], "require": {"o/lib": "*", "X/Y": "^1"}}'
     result = analyse({"composer.json": top, "p/lib/composer.json": '{"name": "o/lib"}'})
     assert (versions(result), edges(result)) == ({"x/y": "^1"}, {("o/app", "o/lib")})
+
+
+@pytest.mark.parametrize("version", ['ENV["V"]', 'ENV.fetch("V", "1.0")', "VERSION", '"~> #{major}"', '"1." + minor'])
+def test_a_computed_gem_version_is_unknown(analyse, version):
+    found = row(analyse({"Gemfile": f'gem "a", {version}, require: false'}), "a")
+    assert found["version"] is None
+    assert "computed" in found["unresolved"]
+
+
+def test_gemfile_blocks_reach_all_that_is_in_them(analyse):
+    gemfile = """group(:test) { gem "a" }
+        group(:development) {
+            gem "b", "1.0".freeze, "require" => false
+            eval_gemfile "more.rb"
+        }
+        platforms :jruby do
+            gem "c"
+        end
+        gem "d", platforms: %i[windows jruby]"""
+    result = analyse({"Gemfile": gemfile, "more.rb": 'gem "e"'})
+    assert {(each["name"], each["scope"], each.get("condition")) for each in result["dependencies"]} == {
+        ("a", "test", None),
+        ("b", "dev", None),
+        ("c", "runtime", "jruby"),
+        ("d", "runtime", "windows, jruby"),
+        ("e", "dev", None),
+    }
+    assert versions(result)["b"] == "1.0"
+    assert not result["problems"]
+
+
+@pytest.mark.parametrize("text", ["%w[a b].each { |name| gem name }", 'if a then gem "b" end', "<html>404</html>"])
+def test_a_gemfile_that_is_not_understood_does_not_look_empty(analyse, text):
+    assert analyse({"Gemfile": text})["problems"]["Gemfile"].startswith("line 1:")
+
+
+def test_go_work_overrides_its_members_and_they_share_replacements(analyse):
+    files = {
+        "go.work": "use ./a\nuse ./b\nreplace x.org/p => x.org/p v3.0.0",
+        "a/go.mod": "module a\nrequire x.org/p v1.0.0\nrequire x.org/q v1.0.0\n"
+        "replace x.org/p v1.0.0 => x.org/p v2.0.0",
+        "b/go.mod": "module b\nreplace x.org/q => x.org/q v1.5.0",
+    }
+    assert versions(analyse(files)) == {"x.org/p": "v3.0.0", "x.org/q": "v1.5.0"}
+
+
+def test_each_target_framework_keeps_its_own_locked_version(analyse):
+    items = "".join(
+        f"""<PackageReference Include="A" Version="{n}.0" Condition="'$(TargetFramework)'=='net{n}'"/>""" for n in "68"
+    )
+    lock = {"dependencies": {f"net{n}": {"A": {"type": "Direct", "resolved": f"{n}.0"}} for n in "68"}}
+    files = {"a.csproj": f"<Project><ItemGroup>{items}</ItemGroup></Project>", "packages.lock.json": json.dumps(lock)}
+    found = [(each["version"], each["condition"][-5:-1]) for each in analyse(files)["dependencies"]]
+    assert found == [("6.0", "net6"), ("8.0", "net8")]
+
+
+def test_a_certain_otherwise_has_no_condition_and_an_unknown_id_is_no_package(analyse):
+    items = '<PackageReference Include="A" Version="1"/><PackageReference Include="$(Unknown)" Version="1"/>'
+    choice = f"""<When Condition="'a'=='b'"/><Otherwise><ItemGroup>{items}</ItemGroup></Otherwise>"""
+    result = analyse({"a.csproj": f"<Project><Choose>{choice}</Choose></Project>"})
+    assert [(each["name"], each.get("condition")) for each in result["dependencies"]] == [("A", None)]
+    assert "computed" in result["problems"]["a.csproj"]

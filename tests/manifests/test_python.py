@@ -1,3 +1,5 @@
+import pytest
+
 from tests.manifests.rows import edges, row, rows, versions
 
 
@@ -80,3 +82,37 @@ def test_setuptools(analyse):
     result = analyse({"setup.py": script + " tests_require=open('t').readlines())", "setup.cfg": config})
     assert versions(result) == {"a": ">=1", "b": None, "c": "1", "d": ">=2", "e": "3"}
     assert result["problems"]["setup.py"].startswith("line 4: some requirements are computed")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.py", "setup(**load())"),
+        ("setup.py", "options = {}; options['install_requires'] = ['a']; setup(**options)"),
+        ("pyproject.toml", 'project.dynamic = ["dependencies"]'),
+        ("pyproject.toml", 'project.dependencies = { a = "1" }'),
+    ],
+)
+def test_requirements_that_cannot_be_told_do_not_look_like_none(analyse, name, text):
+    result = analyse({name: text})
+    assert not result["dependencies"]
+    assert result["problems"][name].startswith("line 1:")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": "options = {'install_requires': ['a==1']}\nsetup(**options)"},
+        {"pyproject.toml": '[tool.flit.metadata]\nrequires = ["a==1"]'},
+        {"Pipfile": '[packages]\na = "==1"\ne1839a8 = { path = ".", editable = true }'},
+        {"requirements/base.txt": "a==1", "requirements/README.txt": "Requirements"},
+    ],
+)
+def test_only_what_is_required_is_listed(analyse, files):
+    result = analyse(files)
+    assert (versions(result), result["problems"]) == ({"a": "1"}, {})
+
+
+def test_a_compiled_file_keeps_what_comes_from_git(analyse):
+    files = {"requirements.in": "a", "requirements.txt": "a==1\nb @ git+https://example.org/b\n    # via a"}
+    assert row(analyse(files, includeTransitive=True), "b")["source"] == "git"

@@ -1,6 +1,6 @@
 """What package.json and composer.json share: an object, with tables from names to ranges."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from fumehood.analysis.formats import Malformed, Node, parse_json
 from fumehood.analysis.manifests.files import Files
@@ -18,7 +18,13 @@ def parse_manifest(text: str) -> Node:
     return root
 
 
-def requirements(files: Files, path: str, table: Node) -> Iterable[Node]:
+def requirements(files: Files, path: str, table: Node) -> Iterator[Node]:
     if not _is_object(table):
         files.report(Place(path, table.line), f"{table.name} is not an object")
-    return [node for node in table.fields.values() if not node.name.startswith("//")]
+    for node in table.fields.values():
+        if node.name.startswith("//"):
+            continue
+        if node.children:
+            files.report(Place(path, node.line), "a version is not a string")
+        else:
+            yield node

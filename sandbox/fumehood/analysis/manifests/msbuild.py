@@ -73,6 +73,7 @@ class Evaluation:
 
     def _visit(self, chain: list[str], parent: Node, condition: str | None) -> None:
         path = chain[-1]
+        is_open = False  # whether an earlier When may have been chosen
         for node in parent:
             if node.name == "ItemGroup":
                 self._groups.append((path, node, condition))
@@ -83,7 +84,8 @@ class Evaluation:
             elif node.name == "Import":
                 self._follow(chain, node)
             elif node.name in ("Choose", "When", "Otherwise", "ImportGroup"):
-                own = node["@Condition"].text if holds is None else "otherwise" * (node.name == "Otherwise")
+                own = node["@Condition"].text if holds is None else "otherwise" * is_open
+                is_open |= node.name == "When" and holds is None
                 self._visit(chain, node, own or condition)
                 if node.name == "When" and holds:
                     return

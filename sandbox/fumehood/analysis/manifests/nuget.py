@@ -9,7 +9,7 @@ from fumehood.analysis.manifests.coordinates import set_version
 from fumehood.analysis.manifests.ecosystem import Ecosystem
 from fumehood.analysis.manifests.files import Files
 from fumehood.analysis.manifests.locks import Lock, Locked, NamedLock
-from fumehood.analysis.manifests.model import Entry, Module, Scope, beside, name_of
+from fumehood.analysis.manifests.model import Entry, Module, Place, Scope, beside, name_of
 from fumehood.analysis.manifests.msbuild import Evaluation, Item
 from fumehood.analysis.manifests.variables import Text
 from fumehood.analysis.source.roles import role_of
@@ -72,13 +72,22 @@ class NuGet(Ecosystem):
         lock = self.lock_at(beside(path, "packages.lock.json"))
         for key, declarations in references.items():
             for name, item, version in declarations:
+                if "$(" in name or "@(" in name:
+                    self.files.report(Place(item.path, item.node.line), "a package's id is computed by the build")
+                    continue
                 entry = Entry(self.name, self._spelled(name), item.path, item.node.line, scope, module=module)
                 entry.declared, entry.condition = _version_node(item).text or None, item.condition
                 is_private = item.metadata("PrivateAssets").text.lower() == "all"
                 if scope != "test" and (is_private or item.node.name == "GlobalPackageReference"):
                     entry.scope = "build"
                 for each in _versioned(entry, version, central.get(key, [])):
-                    yield from lock.pin(each, lock.keys_of(key)) if isinstance(lock, NamedLock) else [each]
+                    yield from lock.pin(each, _locked(lock, each)) if isinstance(lock, NamedLock) else [each]
+
+
+def _locked(lock: NamedLock, entry: Entry) -> list[str]:
+    """Each target framework can have a version of its own, and NuGet takes the one asked for if it exists."""
+    keys = lock.keys_of(entry.name)
+    return [key for key in keys if lock.packages[key].version == entry.version] or keys
 
 
 class Declared(NamedTuple):

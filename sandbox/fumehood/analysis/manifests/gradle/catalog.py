@@ -9,12 +9,17 @@ from fumehood.analysis.manifests.model import Place
 from fumehood.analysis.manifests.variables import Text
 
 _SEPARATOR = re.compile(r"[-_.]")
-_PROPERTY = re.compile(r"[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=:]?(.*)")
+_PROPERTY = re.compile(r"^[ \t]*+([^#!\s=:][^\s=:]*)[ \t]*[=:]?((?:[^\\\n]++|\\[\s\S])*+)", re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?:\n[ \t]*|([^\w\n]))")
 
 
 def parse_properties(text: str) -> dict[str, tuple[str, int]]:
-    matches = enumerate(map(_PROPERTY.match, text.split("\n")), 1)
-    return {match[1]: (match[2].strip(), line) for line, match in matches if match}
+    properties = {}
+    line, at = 1, 0
+    for match in _PROPERTY.finditer(text):
+        line, at = line + text.count("\n", at, match.start()), match.start()
+        properties[match[1]] = _ESCAPE.sub(r"\1", match[2]).strip(), line
+    return properties
 
 
 def property_values(path: str, properties: dict[str, tuple[str, int]]) -> dict[str, Value]:

@@ -99,6 +99,7 @@ class Configuration:
             }
             names = ChainMap({}, own, *(parent.names.maps if parent else ()))
             own["rootProject"] = parent.names["rootProject"] if parent else names
+            own["parent"] = parent.names if parent else names
             build.projects[folder] = Subproject(build, folder, path, parent, names)
         return build.projects[folder]
 

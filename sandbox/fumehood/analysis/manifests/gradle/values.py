@@ -6,6 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from fumehood.analysis.formats import Malformed
@@ -41,9 +42,10 @@ COMPUTED = "it is computed when the build runs"
 
 _PIECES = re.compile(rf"(?<!\\)({INTERPOLATION}|\$[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
 _MODULE = re.compile(r"[\w.-]*:[\w.-]+")
-_OWNERS = frozenset(("project", "ext", "extra", "properties", "providers", "parent", "settings", "gradle", "this"))
+_OWNERS = frozenset(("project", "ext", "extra", "properties", "providers", "settings", "gradle", "this"))
 """Ways to say "a property of this project"."""
 _LOOKUPS = frozenset(("property", "findProperty", "gradleProperty", "getProperty", "get", "getValue"))
+_OUTSIDE = frozenset(("getenv", "environmentVariable", "systemProperty"))
 _UNWRAPPERS = frozenset(
     ("get", "toString", "trim", "asProvider", "orNull", "getOrNull", "orElseThrow", "requiredVersion", "value")
 )
@@ -120,7 +122,16 @@ class Evaluator:
             terms = [self._chain(term) for term in split(option, "+")]
             if (value := terms[0] if len(terms) == 1 else _add(terms)) is not None:
                 return value
+            if not self._is_unset(option):
+                break
         return None
+
+    def _is_unset(self, tokens: list[Token]) -> bool:
+        """Whether an expression without a value asks for a setting that a plain build lacks, or is only unknown."""
+        calls = {word.text for word, after in pairwise(tokens) if word.kind == "word" and after.kind == "("}
+        names = (each.text.strip("\"'") for token in tokens for each in (token, *token.inside))
+        is_computed = any(self.names.get(name, "") is None for name in names)
+        return not is_computed and calls <= _LOOKUPS | _OUTSIDE | _UNWRAPPERS
 
     def arguments(self, tokens: list[Token]) -> Arguments:
         found = Arguments([], {})

@@ -42,7 +42,12 @@ class Maven(Ecosystem):
         yield Module(self.name, model.own_name, path)
         if (parent := self._reactor.remote_parent(model)) and parent.pom is pom:
             yield self._entry(model, parent, model.value(parent, "version"), "parent")
-        yield from (entry for _, entry in self._declarations(model))
+        for module, node in pom.modules(*pom.sections).items():
+            if "$" not in module:
+                self.files.follow(Place(path, node.line), node.text, [], module)
+        needed = self._reactor.profiles.get(path)
+        for _, entry in self._declarations(model):
+            yield entry if needed is None else _under_profile(entry, needed)
         for profile in pom.inactive:
             yield from self._conditional(Effective(model.chain, profile), profile)
 
@@ -51,8 +56,7 @@ class Maven(Ecosystem):
         if any(node.name == "artifactId" for node in inside):
             for node, entry in self._declarations(model):
                 if node in inside:
-                    entry.kind, entry.condition = "conditional", f"profile {profile['id'].text}"
-                    yield entry
+                    yield _under_profile(entry, profile["id"].text)
 
     def _declarations(self, model: Effective) -> Iterator[tuple[Node, Entry]]:
         """Inherited ones too, as a child's properties can give them other versions."""
@@ -66,8 +70,11 @@ class Maven(Ecosystem):
                 yield element.node, self._entry(model, element, model.value(element, "version"), "bom")
         managed = model.merged("build", "pluginManagement", "plugins")
         plugins = model.merged("build", "plugins")
+        stated = [*model.elements("build", "plugins"), *model.elements("build", "pluginManagement", "plugins")]
+        reaching = [each for each in stated if each.pom is model.pom or each.node["inherited"].text != "false"]
+        versioned = {model.key(plugin): plugin for plugin in reversed(reaching) if "version" in plugin.node}
         for key, plugin in plugins.items():
-            version = model.value(plugin if "version" in plugin.node else managed.get(key, plugin), "version")
+            version = model.value(plugin if "version" in plugin.node else versioned.get(key, plugin), "version")
             yield plugin.node, self._entry(model, plugin, version, "plugin")
         in_use = [plugin for key, plugin in managed.items() if key in plugins or key[0] in _LIFECYCLE_PLUGINS]
         tools = [tool for plugin in (*model.elements("build", "plugins"), *in_use) for tool in _tools_of(plugin)]
@@ -103,6 +110,11 @@ class Maven(Ecosystem):
         elif node["version"].text == entry.version:
             entry.version_from = None
         return entry
+
+
+def _under_profile(entry: Entry, profile: str) -> Entry:
+    entry.kind, entry.condition = "conditional", f"profile {profile}"
+    return entry
 
 
 def _tools_of(plugin: Element) -> Iterator[Element]:

@@ -64,10 +64,9 @@ class Pom:
     def text(self, node: Node) -> Text:
         return Text(node.text, Place(self.path, node.line))
 
-    def modules(self) -> list[str]:
-        """The POMs that it aggregates, under any profile."""
-        sections = [self.root, *self.root["profiles"]]
-        return [self.pom_at(node.text) for each in sections for node in (*each["modules"], *each["subprojects"])]
+    def modules(self, *sections: Node) -> dict[str, Node]:
+        """The POMs that these sections aggregate."""
+        return {self.pom_at(node.text): node for each in sections for node in (*each["modules"], *each["subprojects"])}
 
     def pom_at(self, relative: str) -> str:
         return beside(self.path, relative if relative.endswith(".xml") else f"{relative or '.'}/pom.xml")

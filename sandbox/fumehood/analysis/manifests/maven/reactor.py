@@ -41,9 +41,24 @@ class Reactor:
         for path in pending:
             if pom := self.pom(path):
                 self._by_artifact.setdefault(pom.artifact, []).append(pom)
-                listed = {module: None for module in pom.modules() if module in files and module not in self.members}
+                modules = pom.modules(*pom.sections, *pom.inactive)
+                listed = {module: None for module in modules if module in files and module not in self.members}
                 self.members |= listed
                 pending += listed
+        self.profiles = self._profiles_needed([pom for pom in self._poms.values() if pom])
+        """For each module that a plain `mvn` leaves out, the profile that brings it in."""
+
+    def _profiles_needed(self, poms: list[Pom]) -> dict[str, str]:
+        listed = {pom.path: pom.modules(*pom.sections) for pom in poms}
+        by_default = {path for modules in listed.values() for path in modules}
+        pending = [(path, each["id"].text) for pom in poms for each in pom.inactive for path in pom.modules(each)]
+        pending = [(path, profile) for path, profile in pending if path not in by_default]
+        needed: dict[str, str] = {}
+        for path, profile in pending:
+            if path not in needed:
+                needed[path] = profile
+                pending += [(below, profile) for below in listed.get(path, ())]
+        return needed
 
     def pom(self, path: str) -> Pom | None:
         if path not in self._poms:

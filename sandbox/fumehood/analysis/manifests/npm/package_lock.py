@@ -39,6 +39,8 @@ def parse_package_lock(text: str) -> NodeLock:
         raise Malformed(min(error.lineno, text.rstrip().count("\n") + 1), "not valid JSON") from None
     except RecursionError:
         raise Malformed(1, "nested too deeply") from None
+    if not isinstance(root, dict):
+        raise Malformed(1, "not a JSON object")
     lines = _Lines(text)
     found = dict(_flat(root["packages"], lines) if "packages" in root else _nested(root, "", lines))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from fumehood.analysis.manifests.locks import Lock, Locked
 from fumehood.analysis.manifests.model import Entry, source_of
@@ -31,6 +32,8 @@ def split_name(text: str) -> tuple[str, str]:
 
 
 def apply_spec(entry: Entry, spec: str) -> None:
+    if spec.startswith("patch:"):  # yarn's `patch:name@range#file`
+        spec = unquote(split_name(spec.removeprefix("patch:").partition("#")[0])[1])
     if spec.startswith("npm:"):
         aliased = spec.removeprefix("npm:")
         entry.name, spec = split_name(aliased) if aliased[:1].isalpha() or aliased[:1] == "@" else (entry.name, aliased)
@@ -44,6 +47,8 @@ def apply_spec(entry: Entry, spec: str) -> None:
         entry.from_address(f"github:{spec}")
     elif exact := _EXACT.fullmatch(spec):
         entry.pin(exact[1], entry.version_from)
+    elif ":" in spec:
+        entry.unresolved = "its protocol is not one that is followed"
     else:
         entry.version = spec or "*"
 

@@ -73,6 +73,10 @@ class Python(Ecosystem):
             for file in table["file"].scalars():
                 scope: Scope = "runtime" if table.name == "dependencies" else "optional"
                 entries += self._included(Place(path, file.line), file.text, scope)
+        is_told = dynamic["dependencies"] or root["tool"]["poetry"] or beside(path, "setup.py") in self.files
+        for field in root["project"]["dynamic"]:
+            if field.text == "dependencies" and not is_told and beside(path, "setup.cfg") not in self.files:
+                self.files.report(Place(path, field.line), "its build backend computes the dependencies")
         sources = self._uv_sources(path)
         for entry in entries:
             entry.module = name or None

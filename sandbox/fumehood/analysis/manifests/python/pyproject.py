@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fumehood.analysis.formats import Node
 from fumehood.analysis.manifests.files import Files
-from fumehood.analysis.manifests.model import Entry, Place, Scope
+from fumehood.analysis.manifests.model import Entry, Place, Scope, folder_of
 from fumehood.analysis.manifests.python.specifiers import from_url, named, requirement, set_specifier
 
 _BARE_VERSION = re.compile(r"\d[\w.!+-]*")
@@ -54,8 +54,14 @@ def read_pyproject(files: Files, path: str, root: Node) -> Iterator[Entry]:
     lists += [(group, "dev", group.name) for group in groups]
     lists += [(each["dependencies"], "dev", each.name) for each in tool["hatch"]["envs"]]
     lists.append((root["build-system"]["requires"], "build", None))
+    flit = tool["flit"]["metadata"]
+    lists.append((flit["requires"], "runtime", None))
+    lists += [(extra, "optional", extra.name) for extra in flit["requires-extra"]]
     standard = {}
     for items, scope, group in lists:
+        if items.fields:
+            files.report(Place(path, items.line), "a table stands where a list of requirements belongs")
+            continue
         for item in items.scalars():
             for entry in requirement(files, item.text.removeprefix("-e "), Place(path, item.line), scope, group):
                 if scope in ("runtime", "optional"):
@@ -75,4 +81,5 @@ def read_pyproject(files: Files, path: str, root: Node) -> Iterator[Entry]:
 def read_pipfile(path: str, root: Node) -> Iterator[Entry]:
     for table in root:
         if table.name not in ("source", "requires", "scripts", "pipenv"):
-            yield from _keyed(path, table, "runtime" if table.name == "packages" else "dev", table.name)
+            entries = _keyed(path, table, "runtime" if table.name == "packages" else "dev", table.name)
+            yield from (entry for entry in entries if entry.location != folder_of(path))  # as `-e .`, the project

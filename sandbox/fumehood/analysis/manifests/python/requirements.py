@@ -12,6 +12,7 @@ from fumehood.analysis.manifests.redaction import redact
 from fumehood.analysis.source.roles import role_of
 
 _NAME = re.compile(r"(?:^|/)(?:[^/]*requirements[^/]*|requirements/(?:[^/]+/)?[^/]+)\.(?:txt|in)$", re.IGNORECASE)
+_OTHER_TEXT = re.compile(r"constraint|^(?:readme|license|notice)\.", re.IGNORECASE)
 _INCLUDE = re.compile(r"(?:-([rc])\s*|--(r)equirement[\s=]+|--(c)onstraint[\s=]+)[\"']?([^\"']+)[\"']?")
 _EDITABLE = re.compile(r"^(?:-e\s*|--editable[\s=]+)")
 _COMMENT = re.compile(r"(?:^|\s)#")
@@ -27,7 +28,7 @@ _BY_NAME: tuple[tuple[re.Pattern[str], Scope], ...] = (
 
 
 def is_requirements_file(path: str) -> bool:
-    return _NAME.search(path) is not None and "constraint" not in name_of(path)
+    return _NAME.search(path) is not None and not _OTHER_TEXT.search(name_of(path))
 
 
 def scope_by_name(path: str) -> Scope:
@@ -127,7 +128,8 @@ class RequirementsFiles:
         reached = self.reach(path)
         compiled = f"{path.removesuffix('.in')}.txt"
         pinning = [each for each, is_constraint in reached.items() if is_constraint]
-        pins = {entry.name: entry for each in (*pinning, compiled) for entry in self._pins(each, path)}
+        stated = (entry for each in (*pinning, compiled) for entry in entries_of(self._files, each, scope))
+        pins = {entry.name: entry for entry in stated if entry.exact}
         declared = set()
         for each, is_constraint in reached.items():
             if is_constraint or each in self._listed:
@@ -140,12 +142,7 @@ class RequirementsFiles:
                 yield entry
         if compiled not in self._listed:
             self._listed.add(compiled)
-            for entry in self._pins(compiled, path):
+            for entry in entries_of(self._files, compiled, scope):
                 if entry.name not in declared:
-                    entry.scope, entry.direct = scope, False
+                    entry.direct = False
                     yield entry
-
-    def _pins(self, path: str, asker: str) -> Iterator[Entry]:
-        return (
-            (entry for entry in entries_of(self._files, path, "runtime") if entry.exact) if path != asker else iter(())
-        )

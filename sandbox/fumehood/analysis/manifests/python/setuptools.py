@@ -52,6 +52,20 @@ class _Literals:
     def resolve(self, node: ast.expr) -> ast.expr:
         return self._assigned.get(node.id, node) if isinstance(node, ast.Name) else node
 
+    def keywords(self, call: ast.Call) -> Iterator[tuple[str | None, ast.expr]]:
+        """With those of `**{...}`. The name is None for any that only running the script would tell."""
+        for keyword in call.keywords:
+            match None if keyword.arg else self.resolve(keyword.value):
+                case ast.Dict(keys, values):
+                    names = (str(key.value) if isinstance(key, ast.Constant) else None for key in keys)
+                    yield from zip(names, values, strict=True)
+                case ast.Call(ast.Name("dict")):
+                    pass  # it is read as a call of its own
+                case _:
+                    yield keyword.arg, keyword.value
+            if not keyword.arg and getattr(keyword.value, "id", "") in self._changed:
+                yield None, keyword.value
+
     def strings(self, value: ast.expr, group: str) -> Iterator[tuple[str | None, int, str]]:
         """Each with its line and group. A name is followed once for a group, which ends cycles and bombs."""
         pending = [(value, group)]
@@ -93,13 +107,14 @@ def parse_setup_py(text: str) -> Setup:
     name, wanted = "", []
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
         function = getattr(call.func, "id", "") or getattr(call.func, "attr", "")
-        for keyword in call.keywords if function in ("setup", "dict") else ():
-            value = literals.resolve(keyword.value)
-            if keyword.arg == "name" and function == "setup" and isinstance(value, ast.Constant):
+        for key, argument in literals.keywords(call) if function in ("setup", "dict") else ():
+            value = literals.resolve(argument)
+            if key == "name" and function == "setup" and isinstance(value, ast.Constant):
                 name = str(value.value)
-            elif keyword.arg in _SCOPES:
-                found = literals.strings(keyword.value, keyword.arg)
-                wanted += [Wanted(text, line, _SCOPES[keyword.arg], group) for text, line, group in found]
+            elif key in _SCOPES:
+                wanted += [Wanted(text, at, _SCOPES[key], group) for text, at, group in literals.strings(argument, key)]
+            elif key is None and function == "setup":
+                wanted.append(Wanted(None, argument.lineno, "runtime", ""))
     return Setup(name, wanted)
 
 
