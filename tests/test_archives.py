@@ -128,6 +128,9 @@ def test_odd_entries_are_reported_and_cost_only_themselves(name, holding):
         f"{name}/d/": oddities.DUPLICATE,
         f"{name}/{'z/' * 100}": "an archive entry whose path is too long",
     }
+    assert (
+        sum(each["count"] for each in client.call("trustCheck", path=name)["findings"] if "entry" in each["rule"]) == 5
+    )
     result = client.call("readFile", path=f"{name}/a.py")
     assert (result["text"], result["skippedCount"]) == ("last", 1)
 
@@ -167,7 +170,7 @@ def test_a_tar_that_ends_badly_is_partial(holding):
     for data in (tarred(entries)[:30_000], plain[:30_000], plain[:1024] + b"?" * 512 + plain[1536:]):
         result = holding("cut.tar", data).call("codeStats", path="cut.tar")
         assert (result["partial"], result["total"]["code"]) == (True, 1)
-        assert "cut short" in skipped(result)["cut.tar/"]
+        assert "cut short" in skipped(result)["cut.tar/…/"]
 
 
 def test_links_and_devices_are_never_followed(holding):

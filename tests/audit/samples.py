@@ -68,7 +68,8 @@ SPRING = {
         + "</dependencies>",
     ),
     "shop/src/main/resources/application-prod.yml": "spring:\n  datasource:\n    password: Tr0ub4dor-horse\n",
-    SHOP + "App.java": "package org.acme.shop;\n\n@SpringBootApplication\npublic class App {}\n",
+    SHOP + "App.java": "package org.acme.shop;\n\n@SpringBootApplication\npublic class App {\n"
+    '  static final String ROOT = "/ord";\n  static final String ORDERS = ROOT + "ers";\n}\n',
     SHOP + "web/OrderController.java": """package org.acme.shop.web;
 
 import org.acme.shop.service.OrderService;
@@ -76,7 +77,7 @@ import org.acme.store.dao.OrderDao;
 import org.springframework.web.bind.annotation.*;
 
 @RestController
-@RequestMapping("/orders")
+@RequestMapping(App.ORDERS)
 @Api(tags = "Orders (all)")
 public class OrderController {
     @GetMapping
@@ -100,7 +101,7 @@ public class OrderController {
     "<select>select * from orders where name = '${name}'</select>\n</mapper>",
     "store/src/main/java/org/acme/store/model/Order.java": "package org.acme.store.model;\npublic class Order {}\n",
     "store/src/main/java/org/acme/store/dao/OrderDao.java": "package org.acme.store.dao;\n"
-    "import org.acme.shop.App;\npublic interface OrderDao {}\n",
+    "public interface OrderDao {}\n",
     "sql/schema.sql": "-- CREATE TABLE old (id int);\nCREATE TABLE `orders` (id int);\n"
     "create table if not exists lines (id int);\n",
 }

@@ -47,7 +47,7 @@ from tests.audit.samples import cells, section
         ),
         ("PHP", "Route::get('/a', [AController::class, 'index']);", "GET /a index"),
         ("Ruby", "Rails.application.routes.draw do\n  post '/a' => 'a#create'\nend", "POST /a a#create"),
-        ("Protocol Buffers", "service Shop {\n  rpc Buy(A) returns (B);\n}", "RPC /Shop/Buy "),
+        ("Protocol Buffers", "service Shop {\n  rpc Buy(A) returns (B);\n}", "RPC /Shop/Buy Buy"),
     ],
 )
 def test_routes(language, source, expected):

@@ -32,7 +32,7 @@ def test_it_says_what_a_spring_service_is(shop):
         "Generated": 1,
     }
     assert "├ shop/ (7)" in texts(shop, "tree")
-    assert "`store/` and `shop/` import each other." in texts(shop, "boundaries")
+    assert "1 file with routes goes past the service layer to the data layer." in texts(shop, "boundaries")
 
 
 def test_it_finds_routes_and_mechanisms_but_not_in_comments(shop):
@@ -56,7 +56,7 @@ def test_questions_are_about_this_code(shop):
     asked = "\n".join(texts(shop, "questions"))
     assert "`OrderServiceImpl.discount` has a cyclomatic complexity of 6" in asked
     assert "`OrderServiceImpl.place` relies on `@Transactional`" in asked
-    assert "The build skips its tests." in asked
+    assert "A build file skips the tests." in asked
     assert questions[1]["followUp"].startswith("No test file names it")
     assert [text.rpartition(": ")[2] for text in texts(shop, "claims")] == ["Kafka.", "RabbitMQ."]
 
@@ -149,6 +149,13 @@ def test_what_is_not_one_project_is_said_to_be_so(audit):
     assert summary({"notes.txt": "milk"}) == "No product code was found."
     assert "2 separate ones" in summary({"blog/package.json": "{}", "solver/go.mod": "module solver"})
     assert "separate" not in summary({"frontend/package.json": "{}", "backend/go.mod": "module backend"})
+
+
+def test_a_report_that_was_cut_short_says_so_in_every_stage(place, audit):
+    whole = tarred(PYTHON | {"z.txt": "z" * 9000}, "w")
+    report = audit(place({"a.tar": whole[:9000]}) / "a.tar")
+    assert (report["partial"], report["trust"]["complete"]) == (True, False)
+    assert all(stage["summary"].startswith("Incomplete") for stage in report["stages"])
 
 
 def test_progress_rises(served, place):

@@ -27,6 +27,8 @@ class RouteStyle(NamedTuple):
     unless: Linear | None
     file: Linear | None
     """For frameworks in which a file's path is the route's."""
+    default: str
+    """The path of a route that states none."""
 
 
 class Dialect:
@@ -35,9 +37,15 @@ class Dialect:
         self.only = row.get("only", "").encode()
         """What a file must hold to be worth reading."""
         self.package = re.compile(row["package"].encode()) if "package" in row else None
+        self.constants = re.compile(row["constants"].encode()) if "constants" in row else None
         self.imports = re.compile(row["imports"].encode()) if "imports" in row else None
         self.routes = [
-            RouteStyle(*(_linear(style[key]) if key in style else None for key in RouteStyle._fields))
+            RouteStyle._make(
+                [
+                    *(_linear(style[key]) if key in style else None for key in RouteStyle._fields[:-1]),
+                    style.get("default", ""),
+                ]
+            )
             for style in row.get("routes", ())
         ]
         patterns = [(signal, pattern) for signal, table in signals.items() for pattern in table.get(name, ())]

@@ -67,10 +67,12 @@ class _Resolver:
     def _first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self._files), None)
 
-    def _by_package(self, path: str, name: str) -> str:
+    def _by_package(self, path: str, name: str) -> str | None:
         name = name.replace("\\", ".")
-        outer = name.rpartition(".")[0]
-        return self._qualified.get(name) or self._qualified.get(outer, "")
+        outer, _, last = name.rpartition(".")
+        if name in self._qualified or outer not in self._qualified:
+            return self._qualified.get(name, "")
+        return self._qualified[outer] if last == "*" or self._qualified[outer] in self._files else None
 
     def _python(self, path: str, statement: str) -> str | None:
         module, _, member = statement.partition(" import ")

@@ -1,7 +1,8 @@
 """The requests that a file says it handles."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fumehood.analysis.anatomy.dialects import Dialect, RouteStyle, annotated_name
@@ -12,6 +13,8 @@ _ANY_METHOD = {"REQUEST", "API_ROUTE", "HANDLE", "HANDLEFUNC", "ALL", ""}
 _OTHER_NAMES = {"ROUTE": "GET", "RESOURCE": "REST", "RESOURCES": "REST", "APIRESOURCE": "REST", "WEBSOCKET": "WS"}
 _TERM = r"""(?:"[^"]*+"|'[^']*+'|[\w.]++)"""
 _PATH_ARGUMENT = re.compile(rf"(?:\A|\b(?:value|path) ?[=:])[\s{{\[]*+({_TERM}(?:\s*+\+\s*+{_TERM})*+)(?! ?[=:])")
+_CONSTANT = re.compile(r"<([A-Z_0-9]+)>")
+_CONSTANT_DEPTH = 4
 _LONGEST = 500
 
 
@@ -53,8 +56,40 @@ def _in_style(style: RouteStyle, path: str, code: bytes) -> Iterator[Route]:
         method = groups.get("method", "").upper()
         method = ",".join(stated) or (ANY if method in _ANY_METHOD else _OTHER_NAMES.get(method, method))
         symbol = re.findall(rb"\w+", match[0][:_LONGEST])[0].decode()
-        full = _joined(prefixes.get(router, ""), re.sub(r"\A[A-Z]+ ", "", own))
-        yield Route(method, full, line, symbol, groups.get("handler") or annotated_name(code, start))
+        handler = groups.get("handler") or annotated_name(code, start)
+        prefix, own = prefixes.get(router, ""), re.sub(r"\A[A-Z]+ ", "", own)
+        full = _joined(prefix, own if prefix or own else style.default).replace("[action]", handler)
+        controller = path.rpartition("/")[2].removesuffix("Controller.cs")
+        yield Route(method, full.replace("[controller]", controller), line, symbol, handler)
+
+
+def find_constants(dialect: Dialect, code: bytes) -> tuple[tuple[str, str], ...]:
+    """Those that could be part of a route's path, each with its value in the form of `_path_argument`."""
+    found = dialect.constants.findall(code) if dialect.constants else ()
+    values = ((name.decode(), _path_argument(value.decode(errors="replace"))) for name, value in found)
+    return tuple((name, value) for name, value in values if "/" in value or "<" in value)
+
+
+class Constants:
+    def __init__(self, by_path: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+        self._values: dict[str, dict[str, str]] = defaultdict(dict)
+        for path, constants in by_path.items():
+            for name, value in constants:
+                self._values[name][path] = value
+
+    def fill(self, route: Route, path: str) -> Route:
+        """Put in each constant that this file defines, or that has one value wherever it is defined."""
+        return route._replace(path=_joined("", self._filled(route.path, path, _CONSTANT_DEPTH)))
+
+    def _filled(self, text: str, path: str, depth: int) -> str:
+        def value(name: re.Match[str]) -> str:
+            values = self._values.get(name[1], {})
+            if not depth or (path not in values and len(set(values.values())) != 1):
+                return name[0]
+            home = path if path in values else next(iter(values))
+            return self._filled(values[home], home, depth - 1)
+
+        return _CONSTANT.sub(value, text, _CONSTANT_DEPTH)
 
 
 def _groups(match: Any) -> dict[str, str]:
@@ -63,7 +98,7 @@ def _groups(match: Any) -> dict[str, str]:
 
 
 def _path_argument(arguments: str) -> str:
-    """A constant is not looked up: `BASE + "/x"` gives `<BASE>/x`."""
+    """`BASE + "/x"` gives `<BASE>/x`."""
     expression = _PATH_ARGUMENT.search(arguments)
     terms = re.findall(_TERM, expression[1]) if expression else []
     return "".join(term[1:-1] if term[0] in "\"'" else f"<{term.rpartition('.')[2]}>" for term in terms)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fumehood.analysis.anatomy.dialects import Dialect, annotated_name, dialects
-from fumehood.analysis.anatomy.routes import Route, find_routes
+from fumehood.analysis.anatomy.routes import Route, find_constants, find_routes
 from fumehood.analysis.source.languages import count_lines, may_be_source
 from fumehood.analysis.source.origin import origin_of
 from fumehood.analysis.source.reading import read_identified
@@ -46,11 +46,12 @@ class Source(NamedTuple):
     imports: tuple[Import, ...] = ()
     signals: tuple[Signal, ...] = ()
     routes: tuple[Route, ...] = ()
+    constants: tuple[tuple[str, str], ...] = ()
 
 
 def scan(project: Project) -> dict[str, Source]:
     paths = [path for path in project.files() if may_be_source(path.rpartition("/")[2])]
-    return {path: source for path, source in project.map(_examine, paths) if source}
+    return {path: source for path, source in project.map(_examine, paths, risky=True) if source}
 
 
 def code_lines_of(reader: Reader, path: str, language: str) -> list[bytes]:
@@ -79,6 +80,7 @@ def _examine(reader: Reader, path: str) -> Source | None:
         imports=_imports(dialect, code),
         signals=(*_signals(dialect, code), *_unfinished(data, code)),
         routes=tuple(find_routes(dialect, path, code)[:MOST_PER_FILE]),
+        constants=find_constants(dialect, code),
     )
 
 

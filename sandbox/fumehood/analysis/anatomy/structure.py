@@ -11,6 +11,7 @@ from fumehood.analysis.manifests.model import folder_of, folders_above, name_of
 DOMINANT = 0.85
 """A folder with this share of the code is looked into, not shown as one part."""
 
+_COMPILED = (".go", ".java", ".kt", ".scala", ".cs", ".rs")
 _LAYERS = {
     "web": "controller controllers handler handlers routes routers endpoints rest",
     "service": "service services usecase usecases",
@@ -54,18 +55,23 @@ class Parts:
         """Pairs of parts that import each other, by an import each way, the rarer direction first.
 
         A part and one inside it are left out: packages use their own subpackages, and are used by them.
+        So are Go's packages and compiled modules, whose tools allow no true cycle.
         """
         eager = {
             (user, used): found
             for user, others in self.edges.items()
             for used, uses in others.items()
-            if (found := [use for use in uses if not use.statement.deferred]) and not _nested(user, used)
+            if (found := [use for use in uses if self._can_loop(use)]) and not _nested(user, used)
         }
         return [
             (uses[0], back[0])
             for (user, used), uses in sorted(eager.items())
             if (back := eager.get((used, user))) and (len(uses), user) < (len(back), used)
         ]
+
+    def _can_loop(self, use: Use) -> bool:
+        is_checked = use.path.endswith(_COMPILED if self.are_modules else ".go")
+        return not use.statement.deferred and not is_checked
 
 
 def _nested(one: str, other: str) -> bool:

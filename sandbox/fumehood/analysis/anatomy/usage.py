@@ -21,6 +21,8 @@ _NODE_MODULES = frozenset(
     string_decoder timers tls tty url util v8 vm worker_threads zlib""".split()  # noqa: SIM905
 )
 _DEEPEST = 8
+_HEAD_LINES = 100
+"""Further down, what looks like an import is often a template's text."""
 
 
 def _maven_names(name: str) -> list[str]:
@@ -30,7 +32,7 @@ def _maven_names(name: str) -> list[str]:
     group = group.replace("-", ".")
     outer, _, last = group.rpartition(".")
     words = [word for word in artifact.split("-") if word not in group.split(".")]
-    specific = [f"{stem}.{words[0]}" for stem in (group, outer)] if words else []
+    specific = [f"{stem}.{words[0]}" for stem in (group, outer) if "." in stem] if words else []
     is_family = not words or words[0] in ("all", "api", "boot", "core", "spring", "sdk", "java", "ktx", "client")
     return [*specific, *([group] if last in artifact or outer.count(".") > (0 if is_family else 1) else [])]
 
@@ -53,7 +55,7 @@ _ECOSYSTEMS = {
     "maven": _Ecosystem("jvm", ".", _maven_names, is_exact=False),
     "pypi": _Ecosystem("python", ".", _python_names),
     "npm": _Ecosystem("javascript", "/", lambda name: [name]),
-    "golang": _Ecosystem("go", "/", lambda name: [name]),
+    "golang": _Ecosystem("go", "/", lambda name: [name], is_exact=False),  # no scope for tests
     "cargo": _Ecosystem("rust", "::", lambda name: [name.replace("-", "_")], is_exact=False),  # can be renamed
     "nuget": _Ecosystem("csharp", ".", lambda name: [name], is_exact=False),
     "composer": _Ecosystem(
@@ -89,7 +91,9 @@ class Usage:
     def is_unseen(self, entry: Entry) -> bool:
         """Whether an import of it was to be expected, and there is none."""
         ecosystem = _ECOSYSTEMS.get(entry.ecosystem)
-        if ecosystem is None or _LOADED.search(entry.name) or any(key in self._by_start for key in _keys(entry)):
+        if ecosystem is None or "/." in "/" + entry.path.removeprefix("./"):  # a tool's own list
+            return False
+        if _LOADED.search(entry.name) or any(key in self._by_start for key in _keys(entry)):
             return False
         if entry.ecosystem == "maven":  # its names are guesses, so no word of the artifact's may be in any import
             return self._words.isdisjoint(re.split(r"\W+", entry.name.partition(":")[2].lower()))
@@ -112,7 +116,7 @@ class Usage:
                 )
             if is_package and dialect in dialects and package not in own_names:
                 for use in uses:
-                    if not use.statement.deferred and use not in covered:
+                    if not use.statement.deferred and use.statement.line < _HEAD_LINES and use not in covered:
                         found.setdefault(package, use)
         return found
 

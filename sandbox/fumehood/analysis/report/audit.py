@@ -68,7 +68,7 @@ def audit(project: Project, page: Page, progress: Progress, language: Language, 
     pen = Pen(dossier, in_depth=stage is not None)
     # First, so that it has the time it needs and answers only for what it could not read itself.
     trust = _trust(dossier.trust) if stage in (None, TRUST_STAGE) else None
-    written = {number: write(dossier, pen) for number, write in STAGES.items() if stage in (None, number)}
+    written = {number: _written(number, dossier, pen) for number in STAGES if stage in (None, number)}
 
     def build(all_rows: list[Row], rows: list[Row]) -> Audit:
         kept = Counter(row.section for row in all_rows)
@@ -91,6 +91,13 @@ def audit(project: Project, page: Page, progress: Progress, language: Language, 
         if not result.next_cursor:
             break
     return result
+
+
+def _written(number: int, dossier: Dossier, pen: Pen) -> Written:
+    written = STAGES[number](dossier, pen)
+    if dossier.project.partial and number != TRUST_STAGE:  # or what was not reached would read as not there
+        return written._replace(summary=pen.sentences(pen.say("cut-short"), written.summary))
+    return written
 
 
 def _trust(report: TrustReport) -> Trust:

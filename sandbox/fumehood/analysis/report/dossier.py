@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from fumehood.analysis.anatomy.generators import Output, generated_files, is_web_library
 from fumehood.analysis.anatomy.imports import Use, resolve_imports
-from fumehood.analysis.anatomy.routes import Route
+from fumehood.analysis.anatomy.routes import Constants, Route
 from fumehood.analysis.anatomy.scan import Signal, Source, scan
 from fumehood.analysis.anatomy.structure import Parts
 from fumehood.analysis.anatomy.usage import Usage
@@ -33,12 +33,13 @@ _SUPPORT = frozenset({"SQL", "Dockerfile", "Makefile", "CMake", "Batch", "Shell"
 _SCRIPT = re.compile(
     r"""(?x) \A(?:\.[\w-]+ | scripts? | ci | hack | fuzz | bench\w* | buildSrc | build-logic)/
     | (?:\A|/)(?:(?:old_)?migrations | db/migrate | alembic)/
-    | (?:\.gradle(?:\.kts)? | \.config\.[cm]?[jt]s | (?:\A|/)build\.rs | \Asetup\.py)\Z"""
+    | (?:\.gradle(?:\.kts)? | \.config\.[cm]?[jt]s | (?:\A|/)build\.rs | \Asetup\.py | _mock\.go)\Z"""
 )
 _OF_REQUESTS = ("access", "upload", "validation", "error-handler", "open-cors")
 """Without routes, these signals are a framework's talk of such things, and no use of them."""
 _SHIPPED_SCOPES = ("runtime", "provided", "optional")
 TABLES_RANKED = 500
+LINES_PER_ROUTE = 5000
 
 SHARES = {"trust": 15, "engineering": 10, "sources": 20, "inventory": 5, "history": 5, "functions": 35, "claims": 5}
 """Roughly how much of the time each step takes, in per cent."""
@@ -153,7 +154,7 @@ class Dossier:
         modules = self.inventory.modules
         names = {name_of(module.path) for module in modules} | {module.path.rpartition(":")[2] for module in modules}
         uncited = {self.project.cite(path): path for path in self.own.files if name_of(path) in names}
-        return {module.name: folder_of(uncited[module.path]) for module in modules if module.path in uncited}
+        return {module.name: folder_of(uncited[module.path]) for module in modules[::-1] if module.path in uncited}
 
     @cached_property
     def uses(self) -> list[Use]:
@@ -185,18 +186,21 @@ class Dossier:
         return sorted(found.values(), key=lambda each: (-each.files, each.entry.name))
 
     @property
+    def serves_requests(self) -> bool:
+        """A large tool may have a route or two on the side."""
+        return len(self.routes) * LINES_PER_ROUTE > self.languages.total()
+
+    @property
     def is_service(self) -> bool:
-        """A framework has a service's dependencies, but neither routes nor a way in."""
-        return self.engineering.kind == "service" and bool(self.routes or "entry" in self.sites)
+        """A framework has a service's dependencies, but neither its routes nor its jobs."""
+        has_work = self.serves_requests or "consumer" in self.sites or "schedule" in self.sites
+        return self.engineering.kind == "service" and has_work
 
     @cached_property
     def routes(self) -> list[tuple[str, Route]]:
-        return [
-            (path, route)
-            for path, source in self.sources.items()
-            if source.role == "product"
-            for route in source.routes
-        ]
+        sources = {path: source for path, source in self.sources.items() if source.role == "product"}
+        constants = Constants({path: source.constants for path, source in sources.items()})
+        return [(path, constants.fill(route, path)) for path, source in sources.items() for route in source.routes]
 
     @cached_property
     def sites(self) -> dict[str, list[Site]]:
@@ -206,7 +210,7 @@ class Dossier:
             for signal in source.signals:
                 if path in self.product or signal.kind == "table" or not source.is_code:
                     sites[signal.kind].append(Site(path, signal))
-        return {kind: found for kind, found in sites.items() if self.routes or kind not in _OF_REQUESTS}
+        return {kind: found for kind, found in sites.items() if self.serves_requests or kind not in _OF_REQUESTS}
 
     @cached_property
     def tables(self) -> list[Site]:

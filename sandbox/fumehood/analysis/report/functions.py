@@ -14,7 +14,7 @@ def stem_of(path: str) -> str:
 
 def is_grab_bag(path: str) -> bool:
     """Much used, but no part of the design."""
-    return any(word in stem_of(path).lower() for word in ("util", "helper", "constant"))
+    return any(word in stem_of(path).lower() for word in ("util", "helper", "constant", "logger"))
 
 
 class Placed(NamedTuple):

@@ -16,9 +16,9 @@ _NAME = re.compile(r"(?i)(?:\.github/|docs/)?readme(?:[._-][\w-]+)?(?:\.(?:md|ma
 _UNSEEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)")
 _DECORATION = re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|<[^<>]*>|(?<=\])(?:\([^()]*\)|\[[^\[\]]*\])|&\w+;")
 _MARKS = re.compile(r"[\[\]`*]|\A[>\s]+")
-_NOT_PROSE = re.compile(r"\s*(?:[#|=+:]|[-*] |-{3}|\d+\. |\.\. |\[[^\]]*\]: |> \[!|<h\d|<a )|    ")
+_NOT_PROSE = re.compile(r"\s*(?:[#|=+:]|[-*] |-{3}|\d+\. |\.\. |\[[^\]]*\]: |> \[!|<h\d|<a |This README)|    ")
 _ABOUT = re.compile(r"(?i)\b(?:about|intro\w*|overview|description|summary|what (?:is|does))\b|简介|介绍|概述|前言")
-_DEFINITION = re.compile(r"\b(?:is an?|is the|provides|helps|lets)\b|是一|致力于|是基于")
+_DEFINITION = re.compile(r"\A\w+ is\b|\b(?:is an?|is the|provides|helps|lets)\b|是一|致力于|是基于")
 
 
 class Readme(NamedTuple):
@@ -28,9 +28,9 @@ class Readme(NamedTuple):
 
     def introduction(self) -> tuple[int, str] | None:
         """Of the paragraphs that introduce it, the first that defines something; or else the first. With its line."""
-        paragraphs = [each for each in self._paragraphs() if len(each[1].encode()) >= SHORTEST_INTRODUCTION][:3]
+        paragraphs = [each for each in self._paragraphs() if len(each[1].encode()) >= SHORTEST_INTRODUCTION][:8]
         if not paragraphs:
-            titles = ((number, _plain(line[2:])) for number, line in enumerate(self.lines, 1) if line.startswith("# "))
+            titles = ((number, plain(line[2:])) for number, line in enumerate(self.lines, 1) if line.startswith("# "))
             return next((each for each in titles if each[1]), None)
         line, text = next((each for each in paragraphs if _DEFINITION.search(each[1], 0, 80)), paragraphs[0])
         if len(text) > LONGEST_INTRODUCTION:
@@ -52,10 +52,10 @@ class Readme(NamedTuple):
                 is_wanted = not has_title or bool(_ABOUT.search(line))
                 has_title = True
             is_prose = is_wanted and not is_heading and not _NOT_PROSE.match(line)
-            yield _plain(line) if is_prose else ""
+            yield plain(line) if is_prose else ""
 
 
-def _plain(line: str) -> str:
+def plain(line: str) -> str:
     return _MARKS.sub("", _DECORATION.sub("", line)).strip()
 
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from fumehood.analysis.report.dossier import Dossier
 from fumehood.analysis.report.pen import Pen
+from fumehood.analysis.report.readme import plain
 from fumehood.analysis.resume.matching import find_technologies
 from fumehood.analysis.resume.technologies import mentions
 from fumehood.analysis.source.languages import LANGUAGES
 from fumehood.results.audit import Evidence
 
 _NOT_A_CLAIM = re.compile(
-    r"(?i)\A>|\[ \]|\b(?:todo|would|could|plan(?:ned)?|future|instead of|unlike|such as|e\.g|if|or|no|not)\b"
+    r"(?i)\A\s*>|\[ \]|\b(?:todo|would|could|plan(?:ned)?|future|instead of|unlike|such as|e\.g|if|or|no|not)\b"
     r"|计划|未来|后续"
 )
 _PLATFORMS = ("Android", "iOS", "AWS", "GCP", "Azure", "Node.js", "Oracle")
@@ -31,9 +32,9 @@ def check_claims(dossier: Dossier, pen: Pen) -> list[Claim]:
         return []
     made: dict[str, Evidence] = {}
     for number, line in enumerate(readme.lines, 1):
-        for technology, spelling in () if _NOT_A_CLAIM.search(line) else mentions(line):
+        for technology, spelling in () if _NOT_A_CLAIM.search(line) else mentions(plain(line)):
             if not technology.is_practice and technology.name not in (*LANGUAGES, *_PLATFORMS, *made):
-                made[technology.name] = pen.at(readme.path, number, spelling)
+                made[technology.name] = pen.at(readme.path, number, spelling if spelling in line else "")
     seen = dossier.step("claims", dossier.own, lambda project: find_technologies(project, tuple(made)))
     return [
         Claim(name, place, pen.at(seen[name].path, seen[name].line) if name in seen else None)

@@ -43,13 +43,13 @@ WEIGHTS = {kind: 85 - 2 * rank for rank, kind in enumerate(MECHANISMS)} | {
     "cycle": 60,
     "swallowed-error": 59,
     "shortcut": 58,
-    "tested": 57,
     "boundary": 56,
     "nested": 54,
     "claim": 52,
     "largest": 50,
     "unfinished": 48,
     "dependency": 46,
+    "tested": 45,
     "conflict": 44,
     "open-cors": 40,
     "long": 36,
@@ -107,7 +107,7 @@ class Examiner:
         return found
 
     def _trace(self) -> Iterator[Question]:
-        if trace := best_trace(self._dossier):
+        if self._dossier.serves_requests and (trace := best_trace(self._dossier)):
             route, end = trace.route, trace.end
             self._opened.add(end)
             yield _ask(
