@@ -34,6 +34,15 @@ CASES = [
     ("ci", {}, "absent", {"ci-absent": None}),
     ("ci", {WORKFLOW: "# mvn test\n"}, "absent", {"ci-absent": None}),
     ("ci", workflow("run: ./mvnw -B verify"), "present", {}),
+    ("ci", {f"docs/{WORKFLOW}": workflow("run: pytest")[WORKFLOW]}, "absent", {"ci-absent": None}),
+    (
+        "ci",
+        {**workflow("run: npm test"), "package.json": '{"scripts": {"test": "echo no tests yet && exit 0"}}'},
+        "partial",
+        {"ci-no-tests": None},
+    ),
+    ("ci", {**workflow("run: npm test"), "package.json": '{"scripts": {"test": "echo go && node t"}}'}, "present", {}),
+    ("tests", {"src/test/java/AppTest.java": f"/*\n{TEST}*/\n"}, "partial", {"tests-uncounted": "/*"}),
     ("ci", workflow("run: ${{ env.CARGO }} test", on="[push]"), "present", {}),
     ("ci", workflow("{name: mvn test, run: pip install pytest}"), "partial", {"ci-no-tests": None}),
     ("ci", workflow("run: mvn package -DskipTests"), "partial", {"ci-skips-tests": "skipTests"}),
@@ -201,3 +210,14 @@ def test_both_languages_say_the_same_things(say):
 def test_an_instruction_starts_on_the_line_it_cites(lines):
     for found in instructions("\n".join(lines)):
         assert lines[found.line - 1].upper().startswith(found.verb)
+
+
+def test_the_folder_that_a_project_came_in_may_be_called_demo(bench):
+    files = {**APP, **workflow("run: mvn verify"), "src/test/java/AppTest.java": TEST, "README.md": "# Shop\n"}
+    plain = bench.call("engineeringCheck", files)
+    wrapped = bench.call("engineeringCheck", {f"demo/{path}": text for path, text in files.items()})
+    assert wrapped["summary"] == plain["summary"]
+
+
+def test_code_that_could_not_be_read_is_not_taken_for_no_code(bench):
+    assert checks_of(bench.call("engineeringCheck", {"a.py": bytes(500)}))["tests"]["gaps"][0]["id"] == "unread"

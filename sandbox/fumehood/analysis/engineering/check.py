@@ -56,7 +56,11 @@ def check_engineering(project: Project, language: Language = "en", paths: list[s
 
 def _verdict(topic: Topic, facts: Facts) -> Verdict:
     verdict = topic.judge(facts)
-    if unread := [fact for kind in topic.reads for fact in facts[f"unread-{kind}"]]:
+    unread = [fact for kind in topic.reads for fact in facts[f"unread-{kind}"]]
+    if verdict.settled:  # what was not found may lie in what was not read
+        unread += facts["unread-rest"]
+        unread += facts["unread-code"] if topic.needs_code and facts.project_kind == "no-code" else []
+    if unread:
         verdict = Verdict() if verdict.settled else verdict
         verdict.lack("unread", count=len(unread))
     elif verdict.status == "absent" and topic.needs_code and facts.project_kind == "no-code":

@@ -1,7 +1,7 @@
 """Continuous integration: what the pipelines really run, and when."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fumehood.analysis.engineering.facts import Fact, Facts, Verdict, distinct
 from fumehood.analysis.engineering.signals import SIGNALS
@@ -21,6 +21,7 @@ _COMMAND_KEYS = re.compile(
 _GROOVY_STEP = re.compile(r"^(?![ \t]*(?://|\*|stage\b|echo\b))[ \t]*(\S.*)", re.MULTILINE)
 _TOOTHLESS = (("continue-on-error", "true"), ("allow_failure", "true"), ("if", "false"))
 _PULL_REQUEST_EVENTS = {"pull_request", "pull_request_target", "merge_group"}
+_STUB = re.compile(r"\s*(?:echo\b[^&;|\n]*+(?:(?:&&|;) *exit \d)?|exit 0|true)\s*")
 _FORK = re.compile(r"pull_request\.head\.|head_ref|refs/pull/")
 _PINNED = re.compile(r"@(?:[0-9a-f]{40}|sha256:\w+)$|^\./|^(?:actions|github)/")
 
@@ -92,8 +93,8 @@ def _read_workflow(path: str, root: Node) -> Iterator[Fact]:
 
 
 def follow_scripts(project: Project, facts: Facts) -> None:
-    """A pipeline often calls `make ci` or a script: what that does counts too."""
-    if not facts["command"] or (facts["ci-tests"] and facts["ci-lints"]):
+    """A pipeline often calls `make ci` or a script: what that does counts too. One that only prints does not."""
+    if not facts["command"]:
         return
     try:
         scripts = hooks_of("package.json", project.read_source("package.json"), project)[0]
@@ -101,7 +102,8 @@ def follow_scripts(project: Project, facts: Facts) -> None:
         scripts = []
     follower = Follower(project, Links(), scripts)
     origins = {Step(fact.path, fact.line, fact.name): fact for fact in facts["command"]}
-    pending = list(origins)
+    _drop_stubs(follower, origins, facts["ci-tests"])
+    pending = [] if facts["ci-tests"] and facts["ci-lints"] else list(origins)
     most = len(pending) + MOST_STEPS
     for step in pending:
         for other in follower.next_steps(step):
@@ -111,6 +113,16 @@ def follow_scripts(project: Project, facts: Facts) -> None:
                 for _, line in _lines_of(script, 1):
                     for fact in _what_it_does(origin.path, origin.line, line):
                         facts[fact.kind].append(fact)
+
+
+def _drop_stubs(follower: Follower, commands: Iterable[Step], tests: list[Fact]) -> None:
+    testing = {(fact.path, fact.line) for fact in tests}
+    stubs = set()
+    for step in commands:
+        called = follower.next_steps(step) if (step.path, step.line) in testing else []
+        if called and all(_STUB.fullmatch(other.command or "") for other in called):
+            stubs.add((step.path, step.line))
+    tests[:] = [fact for fact in tests if (fact.path, fact.line) not in stubs]
 
 
 def judge_ci(facts: Facts) -> Verdict:

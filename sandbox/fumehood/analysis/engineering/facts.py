@@ -23,7 +23,9 @@ class Fact(NamedTuple):
 
 
 class Facts:
-    def __init__(self, facts: Iterable[Fact]) -> None:
+    def __init__(self, facts: Iterable[Fact], top: int) -> None:
+        self.top = top
+        """How many characters of each path are the folder that the project came in."""
         self._by_kind: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in facts:
             self._by_kind[fact.kind].append(fact)

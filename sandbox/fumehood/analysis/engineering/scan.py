@@ -2,15 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from posixpath import basename
 
 from fumehood.analysis.engineering import ci, code, docker, environments, upkeep
 from fumehood.analysis.engineering.facts import Fact, Facts
-from fumehood.analysis.engineering.signals import IDIOMS, SIGNALS, FileRule, Idioms, rule_for, without_comments
+from fumehood.analysis.engineering.signals import (
+    IDIOMS,
+    SIGNALS,
+    FileRule,
+    Idioms,
+    rule_for,
+    without_block_comments,
+    without_comments,
+)
 from fumehood.analysis.formats import Malformed
 from fumehood.analysis.source.languages import identify
 from fumehood.analysis.source.origin import is_vendored, origin_of
-from fumehood.analysis.source.roles import role_of
+from fumehood.analysis.source.roles import Role, role_of
+from fumehood.analysis.trust.follow import owner_of
 from fumehood.analysis.trust.links import Links
+from fumehood.analysis.trust.weigh import top_folder
 from fumehood.toolkit import Project, Reader, Unreadable
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Fact]]] = {
@@ -31,46 +43,53 @@ _TOOLING = re.compile(r"(?:^|/)(?:scripts?|tools?|bin|migrations?|seeds?|buildSr
 
 def collect(project: Project, paths: list[str]) -> Facts:
     wanted, facts = [], []
+    top = len(top_folder(paths))
     for path in paths:
-        if is_vendored(path) or path.startswith(".git/"):
+        if is_vendored(path[top:]) or path.startswith(".git/", top):
             continue
         if path.rpartition(".")[2] in IDIOMS or rule_for(path):
             wanted.append(path)
-        elif fact := _by_name_alone(path):
+        elif fact := _by_name_alone(path, role_of(path[top:])):
             facts.append(fact)
-    facts += [fact for _, found in project.map(facts_in, wanted) for fact in found]
-    facts += _from_skipped(project)
+    facts += [fact for _, found in project.map(partial(facts_in, top=top), wanted) for fact in found]
+    facts += _from_skipped(project, top)
     for fact in facts:
         if fact.kind.startswith("malformed-"):
             project.skip(fact.path, f"line {fact.line}: it could not be parsed")
-    return Facts(facts)
+    return Facts(facts, top)
 
 
-def _from_skipped(project: Project) -> Iterator[Fact]:
+def _from_skipped(project: Project, top: int) -> Iterator[Fact]:
     """A link to a file in the tree stands for that file. Anything else leaves a hole in some check."""
     links = Links.of(project)
     for path in project.skipped:
-        if not path.endswith("/") and (rule := rule_for(path)) and role_of(path) == "product" and not is_vendored(path):
+        inner = path[top:]
+        if not path or path.rpartition(".")[2] in IDIOMS:  # no path: the rest of an archive that was cut short
+            yield Fact("unread-code" if path else "unread-rest", path)
+        if basename(path) and (rule := rule_for(path)) and role_of(inner) == "product" and not is_vendored(inner):
             try:
                 yield from _from_settings(rule, path, project.read_source(links.resolve(path) or path))
             except Unreadable:
                 yield Fact(f"unread-{rule.reader or rule.fact}", path)
 
 
-def _by_name_alone(path: str) -> Fact | None:
+def _by_name_alone(path: str, role: Role) -> Fact | None:
     """Code in a language whose idioms we do not know is still code, and may be tests."""
     name = path.rpartition("/")[2]
     language = identify(name, b"")
     if language is None or language.kind != "code":
         return None
-    kind = {"product": "other-code", "test": "other-test"}.get(role_of(path))
+    kind = {"product": "other-code", "test": "other-test"}.get(role)
     return Fact(kind, path) if kind else None
 
 
-def facts_in(reader: Reader, path: str) -> list[Fact]:
-    role = role_of(path)
+def facts_in(reader: Reader, path: str, top: int) -> list[Fact]:
+    """The first `top` characters of the path are the folder that the project came in."""
+    role = role_of(path[top:])
     rule = rule_for(path)
     if role == "example" or (rule and role == "test" and rule.signals != "build" and rule.reader != "pipeline"):
+        rule = None
+    if "/.github/workflows/" in path and role_of(owner_of(path[top:]) + "/") != "product":  # a template, or a fixture
         rule = None
     idioms = IDIOMS.get(path.rpartition(".")[2]) if role in ("product", "test") else None
     if not rule and not idioms:
@@ -105,6 +124,7 @@ def _from_settings(rule: FileRule, path: str, data: bytes) -> Iterator[Fact]:
 
 
 def _from_tests(idioms: Idioms, path: str, data: bytes) -> Iterator[Fact]:
+    data = without_block_comments(data)
     for cases in idioms.count("cases", path, data):
         yield cases
         yield Fact("test-file", path, cases.line)

@@ -15,6 +15,7 @@ TABLE = read_table(__file__, "signals.toml")
 _COMMENT_STARTS = (b"//", b"*", b"/*", b"# ", b"##")
 _XML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<exclusions>.*?(?:</exclusions>|\Z)", re.DOTALL)
 _LINE_COMMENT = re.compile(rb"\n[ \t]*(?:#|//).*")
+_BLOCK_COMMENT = re.compile(rb"/\*(?<!\S/\*)[\s*@](?:[^*]++|\*(?!/))*+(\*/)?")
 _LONGEST_INDENT = 200
 
 
@@ -39,6 +40,11 @@ def without_comments(data: bytes) -> bytes:
     if data.lstrip().startswith(b"<"):
         return _XML_COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), data)
     return _LINE_COMMENT.sub(b"\n", b"\n" + data)[1:]
+
+
+def without_block_comments(data: bytes) -> bytes:
+    """The same lines, with each closed `/* ... */` emptied."""
+    return _BLOCK_COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n") if comment[1] else comment[0], data)
 
 
 class Signals:

@@ -54,7 +54,7 @@ def read_requirements(path: str, data: bytes) -> Iterator[Fact]:
 
 
 def read_readme(path: str, data: bytes) -> Iterator[Fact]:
-    if path.count("/") > 1:
+    if path.count("/") > 2:
         return
     text = data.decode()
     yield Fact("readme" if len(data) >= SHORT_README else "short-readme", path)
@@ -63,30 +63,31 @@ def read_readme(path: str, data: bytes) -> Iterator[Fact]:
             yield Fact(kind, path, text.count("\n", 0, found.end() - 1) + 1)
 
 
-def _at_top(facts: list[Fact]) -> list[Fact]:
-    return [fact for fact in facts if dirname(fact.path).lower() in ("", ".github", "docs", "licenses")]
+def _at_top(facts: Facts, *kinds: str) -> list[Fact]:
+    found = (fact for kind in kinds for fact in facts[kind])
+    return [fact for fact in found if dirname(fact.path[facts.top :]).lower() in ("", ".github", "docs", "licenses")]
 
 
 def judge_licence(facts: Facts) -> Verdict:
     verdict = Verdict()
-    verdict.note("licence-known", distinct(_at_top(facts["licence"])))
+    verdict.note("licence-known", distinct(_at_top(facts, "licence")))
     if not verdict.found:
-        verdict.note("licence-other", _at_top(facts["licence-file"]))
+        verdict.note("licence-other", _at_top(facts, "licence-file"))
     if not verdict.found:
-        verdict.fault("licence-no-text", _at_top(facts["licence-declared"]))
+        verdict.fault("licence-no-text", _at_top(facts, "licence-declared"))
     return verdict if verdict.found or verdict.gaps else verdict.absent("licence-absent")
 
 
 def judge_docs(facts: Facts) -> Verdict:
     verdict = Verdict()
-    readmes = outermost(_at_top(facts["readme"] + facts["short-readme"]))
+    readmes = outermost(_at_top(facts, "readme", "short-readme"))
     if not readmes:
         return verdict.absent("docs-absent")
     how_to, template = (
         [fact for fact in facts[kind] if fact.path == readmes[0].path] for kind in ("how-to", "template-readme")
     )
     verdict.note("docs-how-to" if how_to else "docs-readme", how_to or readmes[:1])
-    guides = [fact._replace(name=fact.path.rpartition("/")[2].partition(".")[0]) for fact in _at_top(facts["guide"])]
+    guides = [fact._replace(name=fact.path.rpartition("/")[2].partition(".")[0]) for fact in _at_top(facts, "guide")]
     verdict.note("docs-guides", guides)
     verdict.fault("docs-template", template)
     verdict.fault("docs-no-how-to", [] if how_to else readmes[:1])

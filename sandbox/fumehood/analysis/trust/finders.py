@@ -73,7 +73,9 @@ def _task_commands(task: Node) -> Iterator[Found]:
                 system["command"] or task["command"],
                 system["args"] or task["args"],
             )
-            yield Found(place.line, " ".join(filter(None, map(_words, parts))), system.name)
+            folder = (system["options"]["cwd"] or task["options"]["cwd"]).text
+            command = " ".join(filter(None, map(_words, parts)))
+            yield Found(place.line, f"cd {folder} && {command}" if folder else command, system.name)
 
 
 def git_settings(text: str) -> Iterator[Found]:

@@ -44,7 +44,9 @@ _WRAPPERS = {
 }
 _MANAGERS = {"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 _SEPARATOR = re.compile(r"&&?|\|\|?|[;\n`]|\$\(|\s[-/]c(?:ommand)?\s|concurrently\s|\"\s+\"", re.IGNORECASE)
-_HERE = re.compile(r"""\$\(dirname [^)\n]{0,80}\)|\$\(\w+\)|\$\{[^}\n]{0,80}\}|\$\w+|%~dp0|%\w+%""")
+_HERE = re.compile(
+    r"""(?:\$\((?:dirname|git rev-parse) [^)\n]{0,80}\)|\$\(\w+\)|\$\{[^}\n]{0,80}\}|\$\w+|%~dp0|%\w+%)(?:"(?=/))?"""
+)
 _DOT_FOLDER = re.compile(r"(?:^|/)\.")
 _WORD = re.compile(r"""[^\s"'(),\[\]]+""")
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -74,10 +76,11 @@ class Follower:
         self._links = links
         self._unread = {path for path in project.skipped if path not in links.targets}
         self._known = self._unread.union(project.listing.files)
-        self._scripts: dict[tuple[str, str], Step] = {}
+        self._scripts: dict[str, dict[str, Step]] = {}
         for hook in hooks:
-            if hook.path.endswith("package.json") and not hook.is_setting:
-                self._scripts[dirname(hook.path), hook.label] = Step.of(hook)
+            if hook.path.endswith(("package.json", "composer.json")) and not hook.is_setting:
+                name = "@" * hook.path.endswith("composer.json") + hook.label
+                self._scripts.setdefault(dirname(hook.path), {})[name] = Step.of(hook)
         self._find = cache(self._look_up)
         self._rules_of = cache(self._parse_makefile)
 
@@ -117,6 +120,8 @@ class Follower:
                 yield from self._recipes(arguments, homes)
             elif program in _MANAGERS or words[0].startswith("npm:"):
                 yield from self._package_scripts(arguments or [words[0].removeprefix("npm:")], homes)
+            elif part.startswith("@"):  # how one of Composer's scripts calls another
+                yield from self._package_scripts([f"@{words[0]}"], homes)
             yield from self._named(words[0], homes) if "/" in words[0] or "." in words[0] or len(words) == 1 else ()
             if _INTERPRETER.fullmatch(program):
                 yield from self._scripts_among(
@@ -133,9 +138,11 @@ class Follower:
 
     def _package_scripts(self, words: list[str], homes: tuple[str, ...]) -> Iterator[Step]:
         for home in homes:
-            folder = self._links.resolve(home) or ""
-            names = [(folder, when + word) for word in words[:8] for when in ("pre", "", "post")]
-            if found := [self._scripts[name] for name in names if name in self._scripts]:
+            scripts = self._scripts.get(self._links.resolve(home) or "", {})
+            names = [when + word for word in words[:8] for when in ("pre", "", "post")]
+            if families := tuple(word.rstrip("*") for word in words[:8] if word.endswith((":*", ":**", "-*"))):
+                names += [name for name in scripts if name.startswith(families)]
+            if found := [scripts[name] for name in names if name in scripts]:
                 yield from found
                 return
 

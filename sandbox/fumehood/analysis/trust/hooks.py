@@ -17,6 +17,7 @@ from fumehood.toolkit import Reader
 
 LONGEST_NAME = 200
 
+_DROPPED_BY_WINDOWS = re.compile(r"(?<![. ])[. ]++(?=/|$)")
 _PARSERS = {"json": parse_json, "toml": parse_toml, "xml": parse_xml, "yaml": parse_yaml}
 
 
@@ -87,7 +88,7 @@ _NAME_PATTERNS = {
 
 
 def kind_of(path: str, reader: Reader) -> Kind | None:
-    kind = _kind_by_name(path)
+    kind = _kind_by_name(_DROPPED_BY_WINDOWS.sub("", path) if "./" in path or path.endswith((".", " ")) else path)
     if kind and kind.beside and ".git/" not in path and join(dirname(path), kind.beside) not in reader:
         return None
     return kind

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from posixpath import basename
 
 from fumehood.analysis.trust.hooks import Hook, kind_of
 from fumehood.analysis.trust.links import Links
@@ -73,7 +74,7 @@ def survey(project: Project) -> Survey:
         elif reason != LINK:
             project.skip(path, reason)
             found.note_unread(path, reason)
-            found.hooks += hooks_of(path, None, project)[0] if not path.endswith("/") else []
+            found.hooks += hooks_of(path, None, project)[0] if basename(path) else []
     found.hooks.sort(key=lambda hook: (hook.path.count("/"), hook.path, hook.line or 0))
     return found
 

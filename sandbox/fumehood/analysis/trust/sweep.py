@@ -51,6 +51,8 @@ def examine(reader: Reader, path: str) -> Seen | None:
         hits += signs_in_file(data, path, clues, is_program=is_program, minified=minified)
         if HAS_INVISIBLE in clues and not data.isascii():
             hits += find_hidden(data, is_code)
+    if hits and _holds_secrets(path):  # any value there may be one, whatever its name
+        hits = [hit._replace(excerpt="") for hit in hits]
     return Seen(hits, hooks, is_code) if hits or hooks else None
 
 
@@ -67,9 +69,14 @@ def hooks_of(path: str, data: bytes | None, reader: Reader) -> tuple[list[Hook],
         return [kind.whole(path)], [Hit("malformed", error.line, error.problem, alone="")]
 
 
+def _holds_secrets(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env") or name in _CREDENTIAL_FILES
+
+
 def _secrets(path: str, data: bytes) -> Iterator[Hit]:
     name = path.rpartition("/")[2].lower()
-    holds_settings = name.startswith(".env") or name.endswith(".env") or name in _CREDENTIAL_FILES
+    holds_settings = name == ".envrc" or _holds_secrets(path)
     is_example = name.endswith(_EXAMPLE_ENDINGS) or name.startswith(("example.", "sample."))
     rule, spans = "secret", credential_spans(data, path)
     if not spans and holds_settings and not is_example:

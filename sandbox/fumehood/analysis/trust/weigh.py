@@ -1,5 +1,6 @@
 """Give each hook and each hit its level, by what reaches it and where it lies."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -16,11 +17,16 @@ from fumehood.toolkit import Project
 _ON_UNPACKING = ("link-", "colliding-", "escaping-", "duplicate-", "encrypted-", "bomb-")
 _NOT_CODE = ("secret", "key-store", "wrapper-jar", "archive")
 """Being run changes nothing about these."""
+_HOST_ONLY = ("registry", "remote-mcp-server", "agent-redirect", "agent-endpoint")
+"""Such services often take their token as a part of the path, where it has no shape to be known by."""
+_PAST_THE_HOST = re.compile(r"(://[^/?\s]*+[/?])\S+")
 _IMPLIED_BY = {
     "download": {"download-run", "download-then-run", "hidden-order"},
     "request": {"fetch-eval", "fetch-near-eval", "credentials-sent", "environment-sent"},
     "fetch-near-eval": {"fetch-eval", "disguised-eval"},
-    "credentials": {"credentials-sent", "hidden-order"},
+    "credentials-named": {"credentials", "browser-data", "credentials-sent", "hidden-order"},
+    "browser-data": {"credentials-sent", "hidden-order"},
+    "credentials": {"browser-data", "credentials-sent", "hidden-order"},
 }
 
 
@@ -57,7 +63,7 @@ class Sidelines:
     """Tests, examples, docs and copied code: what lies there counts for less, unless the project itself reaches it."""
 
     def __init__(self, project: Project, hooks: list[Hook]) -> None:
-        self._top = len(_top_folder(project.listing.files))
+        self._top = len(top_folder(project.listing.files))
         self._has_workspaces = any(hook.rule == "workspace" and "/" not in hook.path[self._top :] for hook in hooks)
 
     def hold(self, path: str) -> bool:
@@ -73,7 +79,7 @@ class Sidelines:
         return role != "product" and not (hook.rule == "install-script" and self._has_workspaces)
 
 
-def _top_folder(paths: list[str]) -> str:
+def top_folder(paths: list[str]) -> str:
     """The one folder that an unpacked project came in. It may well be called `demo`."""
     top = paths[0].partition("/")[0] + "/" if paths else ""
     is_only = all(path.startswith(top) for path in paths)
@@ -85,6 +91,8 @@ def _from_hooks(hooks: list[Hook], reach: Reach, sidelines: Sidelines) -> Iterat
         step = Step.of(hook)
         aside = sidelines.hold_hook(hook)
         shown = f"{hook.label}: {hook.command}" if hook.label else hook.command or ""
+        if hook.rule in _HOST_ONLY:
+            shown = _PAST_THE_HOST.sub(r"\1…", shown)
         draft = Draft(hook.level, hook.trigger, (hook.rule,), step._replace(line=hook.line), shown, aside=aside)
         if danger := reach.danger_from(hook):
             route, hit = danger
