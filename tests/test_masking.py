@@ -164,3 +164,17 @@ def test_invisible_characters_are_spelled_out(text, shown):
 @given(st.text("a\u200d\ufe0f\u200b\u20e3é\n\x00"))
 def test_revealing_twice_changes_nothing_more(text):
     assert reveal(reveal(text)) == reveal(text)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sshpass -p {} ssh a",
+        "mysql -uroot -p{} shop",
+        "docker login -u a -p {}",
+        'curl -H "X-Key: {}" https://example.invalid',
+        "curl https://example.invalid/a?key={}",
+    ],
+)
+def test_a_secret_given_to_a_command(command):
+    assert mask(command.format("hunter2hunter2"), "a.sh") == command.format("[masked]")

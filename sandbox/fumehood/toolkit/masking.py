@@ -168,6 +168,11 @@ _OTHERS: tuple[tuple[str, Judge], ...] = (
     (r"""://[^\s:/@"']*:([^\s/"'<>]+)@""", _literal),
     (r"://([\w-]{20,})@", _with_digit),  # a token in place of a user name
     (r"""\bcurl [^\n|;&]*(?:-u|--user) +["']?[^\s:"']*:([^\s"']+)""", _literal),
+    (
+        r"""\b(?:(?:sshpass|docker login[^\n|;&]*?) -p *|mysql\w* [^\n|;&]*?-u[^\n|;&]*? -p)["']?([^\s"';&|]+)""",
+        _literal,
+    ),
+    (r"""(?i:[?&](?:key|sig|signature)=|\bX-[\w-]*(?:key|auth): *)([\w%+/=.~-]{8,})""", _with_digit),
     (rf"""--[\w-]*{_NAME}["']?,?\s+["']?([\w+/.=-]{{8,}})""", _with_digit),
     (r"\b(?:Bearer|Basic) ([\w+/=.~-]{16,})", _with_digit),
     (rf'(?:{_NAME}|"auth){_IS}{_STRING}', _quoted),
