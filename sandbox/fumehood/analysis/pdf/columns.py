@@ -1,6 +1,5 @@
 """Reading order for pages that store two columns row by row. Other pages keep the order of the file."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from statistics import median
@@ -21,7 +20,7 @@ def find_gutter(scene: Scene) -> float | None:
     if len(steps) < LEAST_ROWS:
         return None
     start = median(two.left for _, two in steps)
-    aligned = Counter(abs(two.left - start) < WORD_GAP for _, two in steps)[True]
+    aligned = sum(abs(two.left - start) < WORD_GAP for _, two in steps)
     on_right = sum(abs(run.box.left - start) < WORD_GAP for run in scene.runs)
     return start - WORD_GAP / 2 if aligned >= max(LEAST_ROWS, on_right / 2) else None
 

@@ -120,6 +120,8 @@ class _Reading:
             if number in self._failures:
                 yield number, self._failed(number)
             elif outcome is None or outcome[0] != number:
+                if number == numbers[0]:  # a cursor would lead back here
+                    raise ToolError(self._project.limits.out_of_time("readPdf"))
                 self._project.partial = True
                 self._reply.stop_at(number << OFFSET_BITS)
                 return
