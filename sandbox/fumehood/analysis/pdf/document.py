@@ -82,7 +82,6 @@ class Source:
     file: str
     password: SecretStr
     page_count: int
-    is_cut_short: bool
     _opened: Document | None = None
 
     def open(self, reader: Reader) -> Document:
@@ -105,7 +104,9 @@ def checked_source(project: Project, password: SecretStr | None) -> Source:
         raise Unreadable(project.path, "the PDF has no pages, or its page tree is damaged")
     if count > limit:
         raise Unreadable(project.path, f"it has {count:,} pages, over the policy's limit of {limit:,} (max_pages)")
-    return Source(file, password, count, document.is_cut_short)
+    if document.is_cut_short:
+        project.skip(file, "the file is truncated, so its end may be missing")
+    return Source(file, password, count)
 
 
 def no_page_read(project: Project, reason: str) -> ToolError:

@@ -23,6 +23,7 @@ from fumehood.results.pdf import Reason
 FAINT, FAINT_IF_LARGE = 18, 4
 """Of 255: the most that hidden text changes a pixel. Large pale text, such as a watermark, is easier to see."""
 LARGE = 24
+_GEOMETRIC: tuple[Reason, ...] = ("off-page", "tiny")
 _BEYOND_BUILT_IN_FONTS = re.compile("[\u0250-\u1fff\u2e80-\ufaff]")
 
 
@@ -69,7 +70,7 @@ def _judge(scene: Scene, characters: Characters) -> list[_Verdict]:
 
 
 def _needs_drawing(suspect: Suspect) -> bool:
-    return suspect.reason not in ("off-page", "tiny") and not (suspect.reason == "invisible" and suspect.is_certain)
+    return suspect.reason not in _GEOMETRIC and not (suspect.reason == "invisible" and suspect.is_certain)
 
 
 class _Examiner:
@@ -77,7 +78,7 @@ class _Examiner:
         self._page = scene.box
         self._characters = characters
         self._suspects = suspects
-        in_view = [each.run.box for each in suspects if each.reason not in ("off-page", "tiny")]
+        in_view = [each.run.box for each in suspects if each.reason not in _GEOMETRIC]
         self._camera = Camera(scene, around(in_view or [scene.box]))
         self._inks: dict[tuple[Reason, int], Image.Image] = {}
 

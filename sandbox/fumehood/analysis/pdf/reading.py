@@ -100,8 +100,6 @@ class _Reading:
         self._failures: dict[int, str] = {}
 
     def result(self) -> PdfText:
-        if self._source.is_cut_short:
-            self._project.skip(self._source.file, "the file is truncated, so its end may be missing")
         pieces = self._pieces()
         try:
             return self._reply.fill(pieces, self._build)
