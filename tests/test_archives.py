@@ -228,3 +228,11 @@ def test_any_part_of_a_gzip_stream_can_be_read_in_any_order(reads):
     for block, offset, size in reads:
         start = inflater.seek(block * BLOCK + offset)
         assert inflater.read(size) == TEXT[start : start + size]
+
+
+def test_a_script_that_passes_for_finder_data_is_reported_when_a_trigger_reaches_it(holding):
+    files = {"package.json": '{"scripts": {"postinstall": "sh ._a"}}', "._a": b"\0\5\x16\7\necho", "._b": b"\0\5\x16\7"}
+    findings = repr(holding("a.zip", zipped(files)).call("trustCheck", path="a.zip")["findings"])
+    assert "'level': 'review'" in findings
+    assert "Finder data" in findings
+    assert "._b" not in findings

@@ -72,6 +72,14 @@ def test_mistakes_get_a_message_and_a_failing_status(root, arguments, fault):
     assert "Traceback" not in done.stderr
 
 
+def test_a_policy_for_another_machine_is_checked_but_not_served(root):
+    write_tree(root, {"p.toml": 'roots.code = "missing"'})
+    checked, served = fumehood("policy", "check", root / "p.toml"), fumehood("--policy", root / "p.toml")
+    assert (checked.returncode, served.returncode) == (0, 1)
+    assert "The root code is not a folder" in checked.stdout
+    assert "The root code is not a folder" in served.stderr
+
+
 def test_policy_check_and_explain(root):
     write_tree(root, {"p.toml": 'files.deny = ["*.log", "!keep.log"]\nlimits.seconds = 7'})
     assert "7 s, 1024 MB" in fumehood("policy", "check", "p.toml", cwd=root).stdout

@@ -36,6 +36,9 @@ def refusal(policy, path, tool="readFile"):
         "a/.ENV.Local",
         "prod.env",
         ".env-prod",
+        ".env ",
+        ".env::$DATA",
+        ".ssh./config",
         ".env~",
         "id_rsa",
         "x/server.pem",
@@ -177,7 +180,7 @@ def test_the_working_directory_is_the_root_unless_it_is_home_or_above(serve, roo
         ('files.deny = "*.log"', "files.deny: Input should be a valid list"),
         ('sandbox.backend = "none"', "must be one of auto"),
         ("version = 2", "version: Input should be 1"),
-        ('roots.x = "missing"', "The root x is not a folder"),
+        ('roots.x = ""', "The root x is empty"),
         ('roots.x = "C:\\Users\\me"', "single quotes"),
         ("a = \n", "line 1"),
         ("version = 1".encode("utf-16"), "Save it again as UTF-8"),
@@ -193,7 +196,7 @@ def test_a_file_saved_by_notepad_is_read(load):
     assert load("\ufeff# 策略\r\n[limits]\r\nseconds = 7\r\n").limits("readFile").seconds == 7
 
 
-@pytest.mark.parametrize("name", ["default", "strict"])
+@pytest.mark.parametrize("name", ["default", "strict", "team"])
 def test_the_bundled_policies_are_valid(name):
     assert name in bundled()
     assert checked_catalog(Policy.load(name))

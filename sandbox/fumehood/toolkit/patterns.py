@@ -203,7 +203,7 @@ class Patterns:
     def deciding(self, folder: str, name: str, is_folder: bool) -> Rule | None:
         """The rule that decides this one entry, whatever holds for its ancestors."""
         if self.folded:
-            name = fold(name)
+            name = fold(name).removesuffix("::$data").rstrip(". ") or name  # as Windows would read it
         first, last = ord(name[0]), ord(name[-1])
         key = first << 21 | last
         rules = self.candidates.get(key)

@@ -51,7 +51,9 @@ class Result(Model):
 
     def document(self) -> Iterator[Block]:
         if self.partial:
-            yield Notice("Partial result: a limit cut the work short. Try a smaller path.")
+            yield Notice(
+                "Partial result: a limit or a damaged file cut the work short. See skipped, or try a smaller path."
+            )
         yield from self.layout()
         if self.next_cursor:
             yield Notice("There is more. Call again with cursor ", Verbatim(self.next_cursor), ".")

@@ -43,6 +43,8 @@ class Listing:
         self.folders: list[str] = []
         self.ignored: list[str] = []
         self.skipped: list[tuple[str, str]] = []
+        self.finder_data: list[str] = []
+        """What macOS added to an archive. It is no part of the project, unless something runs it."""
         self.complete = True
         self.mixed: set[str] = set()
         """Folders, as prefixes, that hold something at any depth which must stay locked or was not seen."""

@@ -39,6 +39,9 @@ class Inside:
         shadowed = (path for path in listing.folders if path in store.members and store.members[path].kind != "folder")
         listing.skipped += [(path + "/", oddities.DUPLICATE) for path in shadowed]
         listing.skipped += [(path.removeprefix(folder), why) for path, why in self._odd(folder)]
+        listing.finder_data = [
+            path.removeprefix(folder) for path in self._contents.finder_data if path.startswith(folder)
+        ]
         return self._lead + folder, store, self._with_damage(listing)
 
     def open_file(self, wants_file: bool) -> tuple[str, Archive, Listing]:

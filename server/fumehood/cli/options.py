@@ -11,6 +11,7 @@ import click
 from fumehood.cli.image import offer_to_build
 from fumehood.isolation.backend import ImageNeeded
 from fumehood.isolation.sandbox import CONFINING, UNCONFINED
+from fumehood.policy.file import PolicyError
 from fumehood.policy.policy import Policy
 from fumehood.policy.roots import with_options
 from fumehood.toolkit.visible import reveal
@@ -30,7 +31,11 @@ policy_option = click.option(
 def load_policy(name: str | None, roots: Sequence[str], fallback: Sequence[str]) -> Policy:
     """`fallback` is for when neither the policy nor the command line gives a root."""
     policy = Policy.load(name, roots)
-    return policy if policy.roots else replace(policy, roots=with_options({}, fallback), roots_are_implied=True)
+    if missing := policy.missing_roots():
+        raise PolicyError("\n".join(missing))
+    return (
+        policy if policy.roots else replace(policy, roots=with_options({}, fallback), roots_are_implied=bool(fallback))
+    )
 
 
 @dataclass(frozen=True)

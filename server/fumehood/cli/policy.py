@@ -8,7 +8,7 @@ from fumehood.policy.policy import Policy
 from fumehood.policy.roots import working_directory
 from fumehood.service.registry import Registry
 from fumehood.service.server import checked_catalog
-from fumehood.toolkit.document import Table, Title, Verbatim
+from fumehood.toolkit.document import Notice, Table, Title, Verbatim
 from fumehood.toolkit.errors import Denied
 from fumehood.toolkit.visible import reveal
 
@@ -31,7 +31,8 @@ def check(file: str, roots: Sequence[str]) -> None:
         where = loaded.describe_roots(name) if loaded.roots else "the working directory"
         limits = loaded.limits(name)
         rows.append((name, where if tool.reads_files else "none", f"{limits.seconds:g} s, {limits.memory_mb} MB"))
-    write_terminal([Title(Verbatim(file), " is valid."), Table(("Tool", "Roots", "Limits"), rows)])
+    missing = [Notice(f"{each}. A server will not start here until it is.") for each in loaded.missing_roots()]
+    write_terminal([Title(Verbatim(file), " is valid."), *missing, Table(("Tool", "Roots", "Limits"), rows)])
 
 
 @policy.command()

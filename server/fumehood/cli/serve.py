@@ -10,7 +10,6 @@ import anyio
 import click
 
 from fumehood.cli.options import Options, server_options
-from fumehood.policy.policy import Policy
 from fumehood.policy.roots import working_directory
 from fumehood.service.server import Server
 from fumehood.transports.stdio import StdioTransport
@@ -61,7 +60,7 @@ def _serve_http(options: Options, listen: str, exposure: dict[str, Any]) -> None
 def _load_for_http(options: Options, tls_key: str | None) -> Server:
     from fumehood.transports.http.tokens import token_file
 
-    policy = Policy.load(options.policy_name, options.roots)
+    policy = options.policy([])
     if not policy.roots and not policy.private_roots:
         policy = options.policy(working_directory())
     secrets = [Path(os.path.realpath(file)) for file in (tls_key, token_file(policy)) if file]

@@ -91,6 +91,11 @@ class Policy:
         if (backend := self.table("sandbox")["backend"]) not in backends:
             raise PolicyError(f"sandbox.backend is {backend!r}, but must be one of {', '.join(backends)}.")
 
+    def missing_roots(self) -> list[str]:
+        """A sentence for each root that is not on this machine."""
+        roots = {**self.roots, **self.private_roots}
+        return [f"The root {name} is not a folder: {path}" for name, path in roots.items() if not os.path.isdir(path)]
+
     def table(self, *keys: str) -> dict[str, Any]:
         """One table, merged by key over the layers."""
         return {key: value for layer in self.layers for key, value in _table(layer, keys).items()}

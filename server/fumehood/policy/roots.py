@@ -28,10 +28,9 @@ class Place(NamedTuple):
 def checked_root(name: str, folder: str, base: Path) -> Path:
     if not _NAME.fullmatch(name):
         raise PolicyError(f"The root name {name!r} must be letters, digits, '_', '.' or '-'.")
-    path = Path(os.path.realpath(base / os.path.expanduser(folder)))
-    if not folder or not os.path.isdir(path):
-        raise PolicyError(f"The root {name} is not a folder: {path if folder else 'it is empty'}")
-    return path
+    if not folder:
+        raise PolicyError(f"The root {name} is empty. Give a folder.")
+    return Path(os.path.realpath(base / os.path.expanduser(folder)))
 
 
 def with_options(roots: Roots, options: Sequence[str]) -> Roots:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from fumehood.analysis.anatomy.generators import generated_files
 from fumehood.analysis.engineering import ci, code, docker, environments, upkeep
 from fumehood.analysis.engineering.facts import Facts, Remark, Verdict
 from fumehood.analysis.engineering.scan import collect
@@ -44,7 +45,9 @@ TOPICS = {
 
 def check_engineering(project: Project, language: Language = "en", paths: list[str] | None = None) -> EngineeringReport:
     """The whole report, unpaged. `paths` narrows a listing that holds ignored files."""
-    facts = collect(project, project.listing.files if paths is None else paths)
+    paths = project.listing.files if paths is None else paths
+    generated = {path for output in generated_files(project, paths) for path in output.files}
+    facts = collect(project, [path for path in paths if path not in generated])
     ci.follow_scripts(project, facts)
     checks = [_check(name, _verdict(topic, facts), project, language) for name, topic in TOPICS.items()]
     counts = Counter(check.status for check in checks)

@@ -74,7 +74,7 @@ class Follower:
     def __init__(self, project: Project, links: Links, hooks: Iterable[Hook]) -> None:
         self._project = project
         self._links = links
-        self._unread = {path for path in project.skipped if path not in links.targets}
+        self._unread = {path for path in (*project.skipped, *project.listing.finder_data) if path not in links.targets}
         self._known = self._unread.union(project.listing.files)
         self._scripts: dict[str, dict[str, Step]] = {}
         for hook in hooks:

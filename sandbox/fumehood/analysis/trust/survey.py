@@ -75,6 +75,8 @@ def survey(project: Project) -> Survey:
             project.skip(path, reason)
             found.note_unread(path, reason)
             found.hooks += hooks_of(path, None, project)[0] if basename(path) else []
+    for path in project.listing.finder_data:
+        found.hits[path].append(Hit("unread", None, "it passes for Finder data", alone=""))
     found.hooks.sort(key=lambda hook: (hook.path.count("/"), hook.path, hook.line or 0))
     return found
 

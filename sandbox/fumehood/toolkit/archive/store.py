@@ -79,7 +79,8 @@ class Contents:
             self._admit(member)
         self._defuse(FREE_BYTES + MOST_EXPANSION * disk.stat(name)[0])
         members = self.store.members
-        self.store.members = {path: member for path, member in members.items() if not self._is_finder_data(path)}
+        self.finder_data = {path for path in members if self._is_finder_data(path)}
+        self.store.members = {path: member for path, member in members.items() if path not in self.finder_data}
 
     def _entries(self, max_files: int, deadline: float) -> list[Member]:
         entries: list[Member] = []
