@@ -1,8 +1,10 @@
+import io
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pypdf import PdfWriter
 
 from fumehood.analysis.resume.checks import is_measured
 from fumehood.analysis.resume.dates import find_period
@@ -86,6 +88,33 @@ def test_personal_data_is_never_echoed(client, saved):
     for reply, values in ((english, (": 41", "Married", "female")), (chinese, ("1996", "女", "汉", "未婚"))):
         assert "marital status" in findings(reply["structuredContent"])["personal"]["message"]
         assert not [value for value in values if value in json.dumps(reply, ensure_ascii=False)]
+
+
+def test_quotes_stay_verbatim_around_personal_data(client, saved):
+    source = ENGLISH.replace("#Experience", "#Summary\nAged 41, a backend engineer in payments\n#Experience")
+    found = findings(client.call("analyzeResume", path=saved(resume(source))))
+    assert quotes(found["target"]) == ["a backend engineer in payments"]
+
+
+def test_a_value_under_its_label_is_removed(client, saved):
+    source = ENGLISH.replace(" | Age: 41", "").replace("#Skills", "Date of birth\n*14 March 1985\n#Skills")
+    reply = client.result("analyzeResume", path=saved(resume(source)))
+    assert "date of birth" in findings(reply["structuredContent"])["personal"]["message"]
+    assert "1985" not in json.dumps(reply)
+
+
+def test_the_name_is_found_after_a_page_without_text(client, saved):
+    writer, data = PdfWriter(clone_from=io.BytesIO(resume(ENGLISH))), io.BytesIO()
+    writer.insert_blank_page(index=0)
+    writer.write(data)
+    found = findings(client.call("analyzeResume", path=saved(data.getvalue())))
+    assert found["name"]["evidence"] == [{"page": 2, "quote": "Ada Quill"}]
+
+
+def test_a_repeated_statement_is_quoted_once(client, saved):
+    source = ENGLISH.replace("- Wrote it in Java", "- Wrote the engine in Java\n" * 2 + "- Drew the maps")
+    found = findings(client.call("analyzeResume", path=saved(resume(source)), jobDescription="Java"))
+    assert quotes(found["job-shown"]) == ["Wrote the engine in Java"]
 
 
 def test_what_is_not_a_resume(client, saved):
@@ -216,6 +245,19 @@ def test_ordinary_words_are_not_technologies():
         "性别：男 年龄：28 电话：138": "性别：[removed] 年龄：[removed] 电话：138",
         "男/28岁/本科": "[removed]/[removed]/本科",
         "Date of birth\t14 March 1991\tEmail": "Date of birth\t[removed]\tEmail",
+        "DOB 02/11/1994 · Passport No. Z4471902 · Sex - F": "[removed] · [removed] · Sex - [removed]",
+        "Born 7 July 1988 in Kassel": "[removed]",
+        "男/1993年8月/籍贯福建泉州": "[removed]/[removed]/[removed]",
+        "男 · 1998.03 · 群众": "[removed] · [removed] · [removed]",
+        "年龄28 民族汉 性别男": "[removed] [removed] [removed]",
+        "Married, two children | SSN 123-45-6789": "[removed] | SSN [removed]",
+        "身份证 110105 19950612 3417": "身份证 [removed]",
+        "Place of birth: Lagos | she/her": "Place of birth: [removed] | [removed]",
+        "Age: 41 ada@example.com": "Age: [removed] ada@example.com",
+        "性别：男 13800138000 a@b.co": "性别：[removed] 13800138000 a@b.co",
+        "Birthday reminder app, born out of a 2021 hackathon": None,
+        "Built a female health app for married couples": None,
+        "为 18 岁以下用户设计防沉迷": None,
         "Fixed a race condition in single sign-on for 男装 shops; page: 3": None,
     }.items(),
 )

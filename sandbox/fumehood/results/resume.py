@@ -62,7 +62,7 @@ def _words(language: Language) -> dict[str, str]:
 
 class Evidence(Model):
     page: int
-    quote: str = Field(description="Verbatim. Of a long statement, its start.")
+    quote: str = Field(description="Verbatim. Only part of a statement that is long or has personal data.")
 
 
 class Finding(Model):

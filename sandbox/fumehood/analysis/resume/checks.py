@@ -38,7 +38,7 @@ def _if_any(rule: str, evidence: Iterable[Statement], total: int = 0) -> Iterato
 
 def _if_named(rule: str, names: Iterable[object], evidence: Sequence[Statement] = ()) -> Iterator[Observation]:
     if found := list(dict.fromkeys(names)):
-        yield Observation(rule, evidence, found)
+        yield Observation(rule, list(dict.fromkeys(evidence)), found)
 
 
 def _whether(rule: str, evidence: Iterable[Statement | None]) -> Observation:
@@ -67,7 +67,7 @@ def readability(resume: Resume, _job: str) -> Iterator[Observation]:
 
 def contact(resume: Resume, _job: str) -> Iterator[Observation]:
     top = resume.statements["contact"]
-    yield _whether("name", [Statement(1, resume.name)] if resume.name else [])
+    yield _whether("name", [Statement(resume.layout.first_page, resume.name)] if resume.name else [])
     yield _whether("email", [resume.email])
     yield _whether("phone", [resume.phone])
     targets = [Statement(sheet.number, link.target) for sheet in resume.sheets for link in sheet.links]
@@ -202,9 +202,7 @@ def wording(resume: Resume, _job: str) -> Iterator[Observation]:
     prose = [each for kind, found in resume.statements.items() if kind != "contact" for each in found]
     misspelt = [(page, each) for page, text in prose for each in mentions(text) if each.is_misspelt]
     corrections = (f"{each.spelling} → {each.technology.name}" for _, each in misspelt)
-    yield from _if_named(
-        "casing", corrections, list(dict.fromkeys(Statement(page, each.spelling) for page, each in misspelt))
-    )
+    yield from _if_named("casing", corrections, [Statement(page, each.spelling) for page, each in misspelt])
     styles = {
         entry.period.style: Statement(entry.title.page, entry.period.text)
         for entry in resume.entries
@@ -216,13 +214,14 @@ def wording(resume: Resume, _job: str) -> Iterator[Observation]:
     counts = Counter(each.text for each in resume.claims)
     yield from _if_any("repeated", (each for each in resume.claims if counts[each.text] > 1))
     yield from _if_any("long-statement", (each for each in resume.claims if len(each.text.encode()) > LONG_STATEMENT))
-    personal = [*resume.layout.personal, *(["photo"] if _may_have_photo(resume) else [])]
+    personal = [*dict.fromkeys(resume.layout.personal), *(["photo"] if _may_have_photo(resume) else [])]
     yield Observation("personal" if personal else "no-personal", names=personal)
 
 
 def _may_have_photo(resume: Resume) -> bool:
     least, most = PHOTO_SIDES
-    return any(least < box.width < most and 0.9 < box.height / box.width < 1.6 for box in resume.sheets[0].pictures)
+    pictures = (box for sheet in resume.sheets if sheet.number <= resume.layout.first_page for box in sheet.pictures)
+    return any(least < box.width < most and 0.9 < box.height / box.width < 1.6 for box in pictures)
 
 
 def questions(resume: Resume, _job: str) -> Iterator[Observation]:

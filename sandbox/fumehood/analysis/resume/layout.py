@@ -11,7 +11,7 @@ from fumehood.analysis.pdf.columns import blocks, rows
 from fumehood.analysis.pdf.geometry import Box, around
 from fumehood.analysis.resume.dates import PERIOD
 from fumehood.analysis.resume.headings import kinds_of
-from fumehood.analysis.resume.personal import without_personal
+from fumehood.analysis.resume.personal import REMOVED, kind_labelled, without_personal
 from fumehood.analysis.resume.sheets import Sheet
 from fumehood.analysis.resume.vocabulary import BULLET, EMAIL, IS_HAN
 
@@ -49,9 +49,14 @@ class Layout:
     margins: list[Line] = field(default_factory=list)
     """Running headers and footers."""
     pages_with_columns: list[int] = field(default_factory=list)
-    personal: dict[str, int] = field(default_factory=dict)
-    """The kinds of personal data that were removed, each with its first page."""
+    personal: list[str] = field(default_factory=list)
+    """The kinds of personal data that were removed."""
     body_size: float = 0
+
+    @property
+    def first_page(self) -> int:
+        """The first with text: a cover or a blank page can come before it."""
+        return self.lines[0].page if self.lines else 1
 
 
 def lay_out(sheets: list[Sheet]) -> Layout:
@@ -79,6 +84,7 @@ def lay_out(sheets: list[Sheet]) -> Layout:
             line = _line(layout, sheet.number, row)
             line.in_sidebar = line.box.right <= gutter if sidebar_is_left else line.box.left >= gutter
             layout.lines.append(line)
+    _remove_values_under_labels(layout)
     layout.body_size = max(sizes, key=sizes.__getitem__, default=0)
     return layout
 
@@ -86,9 +92,17 @@ def lay_out(sheets: list[Sheet]) -> Layout:
 def _line(layout: Layout, page: int, row: list[Span]) -> Line:
     row = _join_spaced(row)
     text, kinds = without_personal("\t".join(span.text for span in row))
-    for kind in kinds:
-        layout.personal.setdefault(kind, page)
+    layout.personal += kinds
     return Line(page, [span._replace(text=cell) for span, cell in zip(row, text.split("\t"), strict=True)])
+
+
+def _remove_values_under_labels(layout: Layout) -> None:
+    """A sidebar often has "Date of birth" on one line, and the date on the next."""
+    for above, line in pairwise(layout.lines):
+        kind = kind_labelled(above.text)
+        if kind and above.in_sidebar == line.in_sidebar and not (kinds_of(line.text) or kind_labelled(line.text)):
+            layout.personal.append(kind)
+            line.cells[0] = line.cells[0]._replace(text=REMOVED)
 
 
 def _join_spaced(row: list[Span]) -> list[Span]:

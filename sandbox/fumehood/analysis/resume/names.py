@@ -38,7 +38,7 @@ _REMARK = re.compile(r" ?[(（][^()（）]*[)）]?$")
 
 def find_name(layout: Layout) -> str | None:
     """What is labelled as the name, or else the largest text of the first page that could be one."""
-    lines = [line for line in (*layout.lines, *layout.margins) if line.page == 1]
+    lines = [line for line in (*layout.lines, *layout.margins) if line.page == layout.first_page]
     for line in lines[:20]:
         if (labelled := _NAME_LABEL.search("\t".join(cell.text for cell in line.cells))) and (
             name := _as_name(labelled[1])

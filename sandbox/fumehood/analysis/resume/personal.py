@@ -6,9 +6,10 @@ from fumehood.analysis.resume.vocabulary import HAN, TABLE, either
 
 REMOVED = "[removed]"
 _BREAKS = r"\t|｜·•;；，。"
+_CONTACT = r"(?:\S{1,64}@|\+\d|1\d\d[ -]?\d{4}[ -]?\d{4}(?!\d))"
 _VALUE = (
-    r"(?:[\d ./年月日-]{3,16}[\d月日](?!\w)"  # a date
-    rf"|[^{_BREAKS}:：]{{1,30}}?(?=$|[{_BREAKS}]| \S{{1,12}}[:：]| [{HAN}])"  # words, up to the next label
+    r"(?:\d{6} ?\d{8} ?\d{3}[\dx]|[\d ./年月日-]{3,16}[\d月日](?!\w)"  # an ID number, or a date
+    rf"|[^{_BREAKS}:：]{{1,30}}?(?=$| ?[{_BREAKS}]| \S{{1,12}}[:：]| [{HAN}]| {_CONTACT})"  # up to the next field
     r"|[^\s|｜]{1,30})"
 )
 
@@ -16,11 +17,21 @@ _VALUE = (
 def _pattern(label: list[str], alone: list[str]) -> re.Pattern[str]:
     """A label needs a colon or a cell of its own, unless it is Chinese: "race" and "age" are ordinary words."""
     named = either(label)
-    lead = rf"(?<![a-z]){named} ?[:：]\s*|(?<![^\t]){named}\t|(?<![^\s|｜])(?![a-z]){named} "
+    lead = rf"(?<![a-z]){named}(?: ?[:：]\s*| [-–—] )|(?<![^\t]){named}\t|(?<![^\s|｜])(?![a-z]){named} "
     return re.compile(rf"(?P<label>{lead}){_VALUE}|{either(alone)}", re.IGNORECASE | re.MULTILINE)
 
 
 _KINDS = {kind: _pattern(**patterns) for kind, patterns in TABLE["personal"].items()}
+_LABELS = {
+    kind: re.compile(f"{either(patterns['label'])} ?[:：]?", re.IGNORECASE)
+    for kind, patterns in TABLE["personal"].items()
+}
+
+
+def kind_labelled(text: str) -> str | None:
+    """The kind of personal data whose label ends the text, with no value after it."""
+    last = re.split(f"[{_BREAKS}]", text)[-1].strip()
+    return next((kind for kind, label in _LABELS.items() if label.fullmatch(last)), None)
 
 
 def without_personal(text: str) -> tuple[str, list[str]]:

@@ -6,7 +6,7 @@ from pydantic import SecretStr
 
 from fumehood.analysis.pdf.document import checked_source, sample_document
 from fumehood.analysis.resume.checks import STAGES, Observation
-from fumehood.analysis.resume.personal import without_personal
+from fumehood.analysis.resume.personal import REMOVED, without_personal
 from fumehood.analysis.resume.resume import Resume
 from fumehood.analysis.resume.sheets import Sheet, read_sheet, read_sheets
 from fumehood.analysis.resume.technologies import claimed_in
@@ -77,10 +77,15 @@ def _cut(text: str, size: int = LONGEST_QUOTE) -> str:
     return start.rpartition(" ")[0] if start != text and " " in start[-20:] else start
 
 
+def _quote(text: str, size: int = LONGEST_QUOTE) -> str:
+    """Where personal data was taken out, the longest stretch that is still verbatim."""
+    return _cut(max(text.replace("\t", " ").split(REMOVED), key=len).strip(" ,，|｜·"), size)
+
+
 def _profile(resume: Resume) -> Profile:
     entries = [
         EntrySummary(
-            title=_cut(entry.title.text, 120),
+            title=_quote(entry.title.text, 120),
             page=entry.title.page,
             technologies=claimed_in(entry.text)[:MOST_NAMES],
             links=[_cut(link) for link in ADDRESS.findall(entry.text)[:MOST_QUOTES]],
@@ -106,7 +111,7 @@ def _finding(observation: Observation, language: Language) -> Finding:
         rule=rule,
         status=words.get("status", "found"),
         message=message.format(count=len(evidence), names=listed, total=total),
-        evidence=[Evidence(page=page, quote=_cut(text.replace("\t", " "))) for page, text in evidence[:MOST_QUOTES]],
+        evidence=[Evidence(page=page, quote=_quote(text)) for page, text in evidence[:MOST_QUOTES]],
         advice=advice[0] if advice else None,
     )
 
