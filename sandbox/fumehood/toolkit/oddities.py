@@ -7,3 +7,6 @@ ABSOLUTE: Final = "an archive entry with an absolute path"
 DUPLICATE: Final = "the archive holds this name more than once; only the last was read"
 ENCRYPTED: Final = "an encrypted archive entry"
 BOMB: Final = "an archive entry that expands beyond all proportion"
+
+THE_REST = "…/"
+"""Stands in `skipped` for the entries that were lost, whose names are not known."""

@@ -11,9 +11,6 @@ from fumehood.toolkit.reader import Folder
 from fumehood.toolkit.tree import Tree
 from fumehood.toolkit.walk import LINK, Listing, Screen, Walk, Walker
 
-THE_REST = "…/"
-"""Stands in `skipped` for the entries that were lost, whose names are not known."""
-
 
 class Inside:
     """The archive at `path` below the root. Other paths here are within it, and a folder's ends in a slash."""
@@ -83,7 +80,7 @@ class Inside:
     def _with_damage(self, listing: Listing) -> Listing:
         if self._contents.cut_short:
             listing.complete = False
-            listing.skipped.append((THE_REST, self._contents.cut_short))
+            listing.skipped.append((oddities.THE_REST, self._contents.cut_short))
         return listing
 
     def _near(self, folder: str, name: str) -> str:

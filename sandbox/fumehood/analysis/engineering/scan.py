@@ -24,6 +24,7 @@ from fumehood.analysis.trust.follow import owner_of
 from fumehood.analysis.trust.links import Links
 from fumehood.analysis.trust.weigh import top_folder
 from fumehood.toolkit import Project, Reader, Unreadable
+from fumehood.toolkit.oddities import THE_REST
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Fact]]] = {
     "pipeline": ci.read_pipeline,
@@ -64,8 +65,10 @@ def _from_skipped(project: Project, top: int) -> Iterator[Fact]:
     links = Links.of(project)
     for path in project.skipped:
         inner = path[top:]
-        if not path or path.rpartition(".")[2] in IDIOMS:  # no path: the rest of an archive that was cut short
-            yield Fact("unread-code" if path else "unread-rest", path)
+        if path == THE_REST:
+            yield Fact("unread-rest", path)
+        elif path.rpartition(".")[2] in IDIOMS:
+            yield Fact("unread-code", path)
         if basename(path) and (rule := rule_for(path)) and role_of(inner) == "product" and not is_vendored(inner):
             try:
                 yield from _from_settings(rule, path, project.read_source(links.resolve(path) or path))
