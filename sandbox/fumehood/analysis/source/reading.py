@@ -2,6 +2,7 @@
 
 from fumehood.analysis.source.languages import Language, identify
 from fumehood.toolkit import Reader, Unreadable
+from fumehood.toolkit.reader import BINARY
 
 
 def read_identified(reader: Reader, path: str) -> tuple[bytes, Language | None]:
@@ -10,7 +11,7 @@ def read_identified(reader: Reader, path: str) -> tuple[bytes, Language | None]:
     try:
         data = reader.read_source(path)
     except Unreadable as error:
-        if error.reason == "binary" and identify(name, b"") is None:
+        if error.reason == BINARY and identify(name, b"") is None:
             return b"", None
         raise
     return data, identify(name, data)
