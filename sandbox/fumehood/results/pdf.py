@@ -8,7 +8,7 @@ from pydantic import Field
 from fumehood.toolkit import Model, Omittable, Result
 from fumehood.toolkit.document import Aside, Block, Heading, Notice, Paragraph, Quote, Table, Title, Verbatim, counted
 
-Reason = Literal["white", "same-colour", "tiny", "clipped", "covered", "off-page", "invisible"]
+Reason = Literal["white", "same-colour", "tiny", "clipped", "covered", "off-page", "invisible", "unprinted"]
 
 
 class HiddenText(Model):
