@@ -16,6 +16,7 @@ from fumehood.analysis.pdf.camera import Camera, set_active
 from fumehood.analysis.pdf.characters import Characters
 from fumehood.analysis.pdf.geometry import Box, around
 from fumehood.analysis.pdf.native import pdfium
+from fumehood.analysis.pdf.replacements import take_unprinted
 from fumehood.analysis.pdf.scene import Run, Scene
 from fumehood.analysis.pdf.suspects import Suspect, find_suspects
 from fumehood.results.pdf import Reason
@@ -42,9 +43,10 @@ class _Verdict(NamedTuple):
 @contextmanager
 def separated(scene: Scene) -> Iterator[tuple[Characters, list[Hidden]]]:
     """The characters that can be seen, and the passages that cannot."""
+    hidden = [Hidden("unprinted", text) for text in take_unprinted(scene)]
     with Characters(scene.page) as everything:
         verdicts = _judge(scene, everything)
-        hidden = list(_passages(everything, verdicts)) if verdicts else []
+        hidden += _passages(everything, verdicts) if verdicts else []
         parts = [verdict for verdict in verdicts if not verdict.is_whole]
         if len(parts) == len(verdicts):
             everything.erase(index for part in parts for index in part.indexes)

@@ -20,6 +20,7 @@ THINNEST_SHAPE = 2.0
 RECTANGLE_POINTS = 5
 PATTERN_GREY = (191, 191, 191)
 """What PDFium gives as the colour of a tiled pattern."""
+REPLACEMENT = b"ActualText"
 _TEXT, _FORM = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
@@ -90,7 +91,9 @@ class Scene:
         self.box = Box(left, bottom, right, top)
         self.runs: list[Run] = []
         self.shapes: list[Shape] = []
-        self._document = document
+        self.replaced: dict[Handle, list[Handle]] = {}
+        """The text objects that have replacement text, each with the marks that declare it, outermost first."""
+        self.document = document
         self._outlines: dict[Handle, Clip] = {}
         self._paints: dict[Handle, Paint | None] = {}
         objects = map(pdfium.FPDFPage_GetObject, repeat(page), range(pdfium.FPDFPage_CountObjects(page)))
@@ -167,7 +170,7 @@ class Scene:
         inner = _Context(
             then(floats(pdfium.FPDFPageObj_GetMatrix, 6, form), outer.matrix),
             self._clip(form, outer),
-            outer.has_effects or pdfium.FPDFPageObj_HasTransparency(form) or self._document.may_have_layers,
+            outer.has_effects or pdfium.FPDFPageObj_HasTransparency(form) or self.document.may_have_layers,
         )
         objects = map(pdfium.FPDFFormObj_GetObject, repeat(form), range(pdfium.FPDFFormObj_CountObjects(form)))
         self._walk(list(objects), inner)
@@ -178,8 +181,11 @@ class Scene:
         paths = map(pdfium.FPDFClipPath_CountPaths, map(pdfium.FPDFPageObj_GetClipPath, texts))
         for at in compress(count(), map((0).__lt__, paths)):
             clips[at] = self._clip(texts[at], context)
-        marked = compress(texts, map(pdfium.FPDFPageObj_CountMarks, texts))
-        all_doubtful = context.has_effects or any(map(_is_on_layer, marked))
+        marks = _marks(texts)
+        for mark in filter(_has_replacement, marks):
+            for handle in marks[mark]:
+                self.replaced.setdefault(handle, []).append(mark)
+        all_doubtful = context.has_effects or any(map(_is_layer, marks))
         return zip(
             quads(pdfium.FPDFPageObj_GetFillColor, texts, "I"),
             map(pdfium.FPDFTextObj_GetTextRenderMode, texts),
@@ -204,12 +210,23 @@ def _number(getter: Callable[[Handle, int], int], handle: Handle) -> float:
     return float(_NUMBERS[0])
 
 
-def _is_on_layer(handle: Handle) -> bool:
-    for index in range(pdfium.FPDFPageObj_CountMarks(handle)):
-        mark = pdfium.FPDFPageObj_GetMark(handle, index)
-        if pdfium.FPDFPageObjMark_GetName(mark, _OUT[0], len(_LAYER), _OUT[2]) and bytes(_NUMBERS).startswith(_LAYER):
-            return True
-    return False
+def _marks(handles: list[Handle]) -> dict[Handle, list[Handle]]:
+    """The objects in each piece of marked content. An outer piece comes before those in it."""
+    marks: dict[Handle, list[Handle]] = {}
+    counts = list(map(pdfium.FPDFPageObj_CountMarks, handles))
+    for handle, depth in compress(zip(handles, counts, strict=True), counts):
+        for index in range(depth):
+            marks.setdefault(pdfium.FPDFPageObj_GetMark(handle, index), []).append(handle)
+    return marks
+
+
+def _has_replacement(mark: Handle) -> bool:
+    return bool(pdfium.FPDFPageObjMark_GetParamValueType(mark, REPLACEMENT))
+
+
+def _is_layer(mark: Handle) -> bool:
+    is_named = pdfium.FPDFPageObjMark_GetName(mark, _OUT[0], len(_LAYER), _OUT[2])
+    return bool(is_named) and bytes(_NUMBERS).startswith(_LAYER)
 
 
 def _outline(paths: Handle, index: int, matrix: Matrix) -> Clip:
