@@ -200,3 +200,13 @@ def test_a_file_saved_by_notepad_is_read(load):
 def test_the_bundled_policies_are_valid(name):
     assert name in bundled()
     assert checked_catalog(Policy.load(name))
+
+
+@pytest.mark.parametrize("form", ["⟨U+200B⟩/../../{}", "..⟨U+002F⟩{}", "loop/../out/{}"])
+def test_spelled_names_and_link_loops_tell_nothing_of_what_is_outside(load, root, tmp_path, form):
+    write_tree(tmp_path, {"there/a": "", "root/a/b/c/d": ""})
+    for name, target in {"\u200b": "a/b/c", "loop": "loop", "out": tmp_path}.items():
+        (root / name).symlink_to(target)
+    policy = load('tools.readFile.allow = ["*.pdf"]')
+    present, absent = (refusal(policy, form.format(name)).replace(name, "") for name in ("there", "absent"))
+    assert present == absent

@@ -136,7 +136,8 @@ class PerCallBackend(_ContainerBackend):
 
     async def run(self, call: Call, on_progress: OnProgress) -> Any:
         grant = call.grant
-        mounts = project_mounts(grant.root, needed_part(grant)) if grant.root else []
+        # The engine follows links when it mounts, and on a shared server callers can swap a target for one.
+        mounts = project_mounts(grant.root, "" if self.setup.shared else needed_part(grant)) if grant.root else []
         setup = self.setup.model_copy(update={"preload": call.preload, "rehearse": False})
         container = self._launch(setup, grant.root, mounts, grant.limits.memory_mb)
         try:

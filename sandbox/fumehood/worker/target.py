@@ -23,7 +23,7 @@ class Opened(NamedTuple):
 
 def open_target(grant: Grant, wanted: Target, walk: Walk, cage: Cage, deadline: float) -> Opened:
     try:
-        path, status = _on_disk(grant, deadline)
+        path, status = _on_disk(grant, cage, deadline)
         if stat.S_ISDIR(status.st_mode):
             if wanted == "file":
                 raise _not_a_file(grant)
@@ -75,7 +75,7 @@ def _not_a_file(grant: Grant) -> ToolError:
     return ToolError(f"{grant.shown} is a folder. Give a file's path; listFiles shows what is in it.")
 
 
-def _on_disk(grant: Grant, deadline: float) -> tuple[str, os.stat_result]:
+def _on_disk(grant: Grant, cage: Cage, deadline: float) -> tuple[str, os.stat_result]:
     """The target, or the archive that holds it.
 
     The front end resolved every link that it could. One that is still here is a loop, or is new.
@@ -86,7 +86,7 @@ def _on_disk(grant: Grant, deadline: float) -> tuple[str, os.stat_result]:
         try:
             status = os.lstat(os.path.join(grant.root, folder + name))
         except (FileNotFoundError, NotADirectoryError):
-            raise NotFound(f"{grant.shown} does not exist.{_near(grant, folder, name, deadline)}") from None
+            raise NotFound(f"{grant.shown} does not exist.{_near(grant, folder, name, cage, deadline)}") from None
         if stat.S_ISLNK(status.st_mode):
             raise Unreadable(grant.shown, LINK)
         if stat.S_ISREG(status.st_mode) and is_archive(name):
@@ -95,8 +95,9 @@ def _on_disk(grant: Grant, deadline: float) -> tuple[str, os.stat_result]:
     return grant.target, status
 
 
-def _near(grant: Grant, folder: str, name: str, deadline: float) -> str:
+def _near(grant: Grant, folder: str, name: str, cage: Cage, deadline: float) -> str:
     with contextlib.suppress(OSError, ToolError):
+        cage.narrow(grant.root, folder)  # it may have been swapped for a link by now
         listing = Walker(grant, folder, Walk(depth=1), deadline).run()
         if hint := did_you_mean(name, listing.files + listing.folders, grant.prefix + folder):
             return hint

@@ -97,9 +97,20 @@ def _check_form(path: str) -> None:
 
 
 def _within(path: str, roots: Roots, base: Path) -> Place | None:
-    real = os.path.realpath(os.path.join(base, path))
-    if restore(path) != path and not os.path.lexists(real):  # a name from a result, with characters spelled out
-        real = os.path.realpath(os.path.join(base, restore(path)))
+    """A name from a result may have characters spelled out. Only a file inside a root is ever looked for."""
+    place = _resolve(path, roots, base)
+    if restore(path) != path and not (place and os.path.lexists(roots[place.root] / place.target)):
+        return _resolve(restore(path), roots, base)
+    return place
+
+
+def _resolve(path: str, roots: Roots, base: Path) -> Place | None:
+    try:
+        real = os.path.realpath(os.path.join(base, path))
+        if os.path.realpath(real) != real:  # after a loop of links, realpath leaves the rest unresolved
+            return None
+    except OSError:  # a link changed while it was being read
+        return None
     for name, root in sorted(roots.items(), key=lambda entry: -len(entry[1].parts)):
         inside = os.path.join(root, "")  # with the separator, a sibling that begins alike does not pass
         if os.path.normcase(os.path.join(real, "")).startswith(os.path.normcase(inside)):
