@@ -40,7 +40,7 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="fumehood", message="fumehood %(version)s")
 def commands() -> None:
-    """Examine untrusted repositories in a sandbox, from an MCP client or from here.
+    """Examine untrusted repositories and PDFs in a sandbox, from an MCP client or from here.
 
     With no command, it serves MCP on standard input and output.
 
