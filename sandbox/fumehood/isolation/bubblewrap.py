@@ -30,8 +30,10 @@ def wrapper(roots: Sequence[Path], plugins: Sequence[str]) -> list[str] | None:
         return None
     shown = [*code_paths(plugins), *_interpreter_paths(), *map(str, roots)]
     shown = outermost([*shown, *map(os.path.realpath, shown)])
+    # No --die-with-parent: killed early, bubblewrap strands its child. The parent ends when its socket closes.
+    # No --new-session: it is started in one, and must stay in that process group.
     return [
-        *(program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--chdir", "/"),
+        *(program, "--unshare-all", "--cap-drop", "ALL", "--chdir", "/"),
         *(word for path in shown for word in ("--ro-bind-try", path, path)),
         *("--proc", "/proc", "--dev-bind", "/dev/null", "/dev/null", "--remount-ro", "/", "--"),
     ]

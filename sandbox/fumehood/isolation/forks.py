@@ -1,6 +1,8 @@
 """The near side of a warm parent: start it, and get streams to fresh workers from it."""
 
 import contextlib
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -32,7 +34,7 @@ class Forks:
     @classmethod
     async def start(cls, setup: Setup, wrapper: Sequence[str] = ()) -> Self:
         control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
+        with theirs, anyio.CancelScope(shield=True):  # a cancellation here would kill the process, but not its group
             try:
                 process = await anyio.open_process(
                     [*wrapper, *runtime.command("fumehood.worker.parent", setup)],
@@ -98,5 +100,6 @@ class Forks:
             await self._process.wait()
         with anyio.CancelScope(shield=True):
             if not self.has_exited:
-                self._process.kill()
+                with contextlib.suppress(ProcessLookupError):  # the group: a starting bubblewrap has a waiting child
+                    os.killpg(self._process.pid, signal.SIGKILL)
             await self._process.aclose()
